@@ -1,0 +1,32 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+export function jsonOption(): Option {
+  return new Option('--json', 'print the result as one JSON object');
+}
+
+/** Prints a command's result to stdout: as JSON if asked, else as text. */
+export function printResult(flags: JsonFlag, result: object, text: string): void {
+  console.log(flags.json ? JSON.stringify(result) : text);
+}
+
+/** A parser for an option that takes a number from `min` to `max`. */
+export function numberFrom(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a number from ${min} to ${max}.`);
+  };
+}
+
+/** A parser for an option that takes a whole number from `min` to `max`. */
+export function integerFrom(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}

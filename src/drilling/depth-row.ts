@@ -1,0 +1,21 @@
+import type { Readings } from './channels.js';
+
+/** One metre of new hole, from `depth - 1` to `depth`. */
+export interface DepthRow {
+  /** Counts from 1. A run is one bit in one wellbore; within it, `depth` only rises, and may skip metres. */
+  run: number;
+  /** The row's bottom, a whole number of metres. */
+  depth: number;
+  /** When the bit reached the bottom, in epoch ms; null in a depth log with no times. */
+  time: number | null;
+  /** Length over on-bottom time, in m/h. Always above zero. */
+  rop: number;
+  /** The last ROP reading; from time data, the ROP over the last 0.2 m. This is persistence. Always above zero. */
+  lastRop: number;
+  /** The share of the row drilled sliding, from 0 to 1; null without RPM. */
+  slideShare: number | null;
+  /** Seconds spent on connections since the row before; null in a depth log, which cannot tell. */
+  connectionS: number | null;
+  /** On-bottom means of the other channels, and the last value of a text channel. Never a depth or `rop`. */
+  readings: Readings;
+}
