@@ -1,0 +1,127 @@
+import type { NumericChannel } from '../drilling/channels.js';
+import type { DepthRow } from '../drilling/depth-row.js';
+import { type History, logParameter, metresSinceDip, PARAMETERS, type Parameter, ROP_RATES } from './history.js';
+import { HORIZONS_M } from './horizons.js';
+import { trailingLevels } from './level.js';
+import type { TrailingSavitzkyGolay } from './savitzky-golay.js';
+import { standPatternAhead } from './stand-pattern.js';
+import { back, quantileOfSorted, sortedTail, tailMedian } from './trail.js';
+
+/** A history at the bottom of a row, with what several columns share worked out once. */
+export interface View {
+  history: History;
+  smoother: TrailingSavitzkyGolay;
+  levels: number[];
+  /** The log of the level that ROP columns are measured from. */
+  reference: number;
+  recent: Float64Array;
+  dipsAhead: Float64Array;
+  swingsAhead: Float64Array;
+}
+
+export function viewOf(history: History, smoother: TrailingSavitzkyGolay): View {
+  const levels = trailingLevels(history);
+  const farthest = HORIZONS_M[HORIZONS_M.length - 1];
+  return {
+    history,
+    smoother,
+    levels,
+    reference: Math.log(levels[2]),
+    recent: sortedTail(history.logRop, 30),
+    dipsAhead: standPatternAhead(history.dips, farthest),
+    swingsAhead: standPatternAhead(history.swings, farthest),
+  };
+}
+
+/**
+ * One input to a model. Bundles refer to columns by name, so what a name computes must never change: add another.
+ * A column reads NaN when the row lacks its channel.
+ */
+export interface Column {
+  name: string;
+  channel: NumericChannel;
+  /** `next` is the row after the view's, and is given only to applied columns. */
+  read(view: View, next: DepthRow): number;
+  /** For a window column: what every row of the window is measured from, as it stands at the newest. */
+  anchor?(view: View): number;
+}
+
+/** A log ROP, measured from the reference. */
+function ropColumn(name: string, logRop: (history: History, view: View) => number): Column {
+  return { name: `rop.${name}`, channel: 'rop', read: (view) => logRop(view.history, view) - view.reference };
+}
+
+function shapeColumn(name: string, read: (history: History, view: View) => number): Column {
+  return { name: `rop.${name}`, channel: 'rop', read: (view) => read(view.history, view) };
+}
+
+function parameterColumn(channel: Parameter, name: string, read: (trail: number[], view: View) => number): Column {
+  return {
+    name: `${channel}.${name}`,
+    channel,
+    read: (view) =>
+      view.history.row.readings[channel] === undefined ? Number.NaN : read(view.history.parameters[channel], view),
+  };
+}
+
+function meanOfFirst(values: Float64Array, count: number): number {
+  let sum = 0;
+  for (let i = 0; i < count; i++) sum += values[i];
+  return sum / count;
+}
+
+export const SUMMARY_COLUMNS: readonly Column[] = [
+  ropColumn('last', (history) => Math.log(history.row.lastRop)),
+  ...[0, 1, 2].map((rows) => ropColumn(`back_${rows}`, (history) => back(history.logRop, rows))),
+  ...[3, 5, 10, 100].map((rows) => ropColumn(`median_${rows}`, (history) => tailMedian(history.logRop, rows))),
+  ropColumn('median_30', (_, view) => quantileOfSorted(view.recent, 0.5)),
+  ropColumn('upper_30', (_, view) => quantileOfSorted(view.recent, 0.75)),
+  ropColumn('lower_30', (_, view) => quantileOfSorted(view.recent, 0.25)),
+  ropColumn('max_30', (_, view) => quantileOfSorted(view.recent, 1)),
+  ropColumn('max_5', (history) => quantileOfSorted(sortedTail(history.logRop, 5), 1)),
+  ropColumn('upper_10', (history) => quantileOfSorted(sortedTail(history.logRop, 10), 0.75)),
+  ...ROP_RATES.map((rate, i) => ropColumn(`mean_${rate}`, (history) => Math.log(history.meanRop[i]))),
+  ropColumn('sg', (history, view) => view.smoother.value(history.logRop)),
+  shapeColumn('sg_slope', (history, view) => view.smoother.slope(history.logRop)),
+  shapeColumn('last_in_row', ({ row }) => Math.log(row.lastRop / row.rop)),
+  shapeColumn('last_step', (history) => Math.log(history.row.lastRop) - back(history.logRop, 1)),
+  shapeColumn('shortfall', (history) => Math.max(0, tailMedian(history.logRop, 7) - Math.log(history.row.lastRop))),
+  shapeColumn('rough_fast', (history) => history.roughness.fast),
+  shapeColumn('rough_slow', (history) => history.roughness.slow),
+  shapeColumn('held', (history) => history.heldShare),
+  shapeColumn('dip_cost', (history) => history.dipCost),
+  shapeColumn('since_dip', metresSinceDip),
+  shapeColumn('skipped', (history) => Math.log1p(history.skippedM)),
+  ...HORIZONS_M.map((metres) => shapeColumn(`dips_${metres}`, (_, view) => meanOfFirst(view.dipsAhead, metres))),
+  ...HORIZONS_M.map((metres) => shapeColumn(`swings_${metres}`, (_, view) => meanOfFirst(view.swingsAhead, metres))),
+  ...PARAMETERS.flatMap((parameter) => [
+    parameterColumn(parameter, 'step', (trail) => back(trail, 0) - back(trail, 1)),
+    parameterColumn(parameter, 'rise_5', (trail) => back(trail, 0) - tailMedian(trail, 5)),
+    parameterColumn(parameter, 'rise_30', (trail) => tailMedian(trail, 3) - tailMedian(trail, 30)),
+    parameterColumn(parameter, 'rough', (_, view) => view.history.parameterRoughness[parameter]),
+  ]),
+];
+
+const ropAnchor = (view: View): number => view.reference;
+
+export const WINDOW_COLUMNS: readonly Column[] = [
+  { ...shapeColumn('row', (history) => back(history.logRop, 0)), anchor: ropAnchor },
+  { ...shapeColumn('last', (history) => Math.log(history.row.lastRop)), anchor: ropAnchor },
+  { ...shapeColumn('sg', (history, view) => view.smoother.value(history.logRop)), anchor: ropAnchor },
+  shapeColumn('sg_slope', (history, view) => view.smoother.slope(history.logRop)),
+  ...(['wob', 'rpm', 'flow_in', 'torque', 'spp'] as const).flatMap((parameter) => {
+    const anchor = (view: View): number => tailMedian(view.history.parameters[parameter], 10);
+    return [
+      { ...parameterColumn(parameter, 'row', (trail) => back(trail, 0)), anchor },
+      { ...parameterColumn(parameter, 'sg', (trail, view) => view.smoother.value(trail)), anchor },
+      parameterColumn(parameter, 'sg_slope', (trail, view) => view.smoother.slope(trail)),
+    ];
+  }),
+];
+
+/** How the next row's parameters differ from this one's. Nothing here may come from that row's ROP or duration. */
+export const APPLIED_COLUMNS: readonly Column[] = PARAMETERS.map((parameter) => ({
+  name: `${parameter}.change`,
+  channel: parameter,
+  read: (view, next) => logParameter(next, parameter) - logParameter(view.history.row, parameter),
+}));

@@ -1,0 +1,109 @@
+import type { DepthRow } from '../drilling/depth-row.js';
+import { addToStandPattern, emptyStandPattern, type StandPattern } from './stand-pattern.js';
+import { back, drift, extend, type Trail, tailMedian } from './trail.js';
+
+/**
+ * The channels that are followed as logs, so that a change reads the same on a light rig and a heavy one. Each is
+ * offset by a value that is small for it, since it can read zero.
+ */
+const LOG_OFFSETS = { wob: 10, rpm: 20, flow_in: 100, torque: 1, spp: 500, hookload: 100, gamma: 10 } as const;
+export type Parameter = keyof typeof LOG_OFFSETS;
+export const PARAMETERS = Object.keys(LOG_OFFSETS) as Parameter[];
+
+/** NaN when the row lacks the channel. */
+export function logParameter(row: Pick<DepthRow, 'readings'>, parameter: Parameter): number {
+  return Math.log(Math.max(0, row.readings[parameter] ?? Number.NaN) + LOG_OFFSETS[parameter]);
+}
+
+/** How fast each running mean of ROP follows it, per row. */
+export const ROP_RATES = [0.3, 0.2, 0.1, 0.07, 0.03, 0.01] as const;
+const ROP_TRAIL_ROWS = 100;
+const PARAMETER_TRAIL_ROWS = 30;
+/** A row this much slower than the rows before it, as a log ratio, is a dip. Most follow a connection. */
+const DIP = 0.3;
+/** ROP that moves less than this from row to row, as a log ratio, is being held by an autodriller. */
+const HELD = 0.02;
+const FAR_M = 99;
+
+/** All that the features remember of one run. It is plain data of bounded size, so it can be checkpointed. */
+export interface History {
+  row: DepthRow;
+  /** Rows so far in this run. */
+  rows: number;
+  skippedM: number;
+  logRop: Trail;
+  meanRop: number[];
+  /** Running means of the size of the step in log ROP from row to row. */
+  roughness: { fast: number; slow: number };
+  heldShare: number;
+  /** Running mean of the share of time that dips add. */
+  dipCost: number;
+  dipDepth: number;
+  parameters: Record<Parameter, Trail>;
+  parameterRoughness: Record<Parameter, number>;
+  dips: StandPattern;
+  swings: StandPattern;
+}
+
+function perParameter<Value>(make: () => Value): Record<Parameter, Value> {
+  return Object.fromEntries(PARAMETERS.map((parameter) => [parameter, make()])) as Record<Parameter, Value>;
+}
+
+function startHistory(row: DepthRow): History {
+  return {
+    row,
+    rows: 0,
+    skippedM: 0,
+    logRop: [],
+    meanRop: ROP_RATES.map(() => row.rop),
+    roughness: { fast: 0.1, slow: 0.1 },
+    heldShare: 0,
+    dipCost: 0,
+    dipDepth: row.depth - FAR_M,
+    parameters: perParameter(() => []),
+    parameterRoughness: perParameter(() => 0),
+    dips: emptyStandPattern(),
+    swings: emptyStandPattern(),
+  };
+}
+
+export function metresSinceDip(history: History): number {
+  return Math.min(FAR_M, history.row.depth - history.dipDepth);
+}
+
+function addRop(history: History, row: DepthRow, keepRows: number): void {
+  const { logRop, roughness, skippedM } = history;
+  const value = Math.log(row.rop);
+  if (logRop.length > 0) {
+    const step = Math.abs(value - back(logRop, 0));
+    roughness.fast = drift(roughness.fast, step, 0.3);
+    roughness.slow = drift(roughness.slow, step, Math.max(0.05, 1 / (history.rows + 5)));
+    history.heldShare = drift(history.heldShare, Number(step < HELD), 0.15);
+    const fall = tailMedian(logRop, 9) - value;
+    const dip = fall > DIP ? 1 - Math.exp(-fall) : 0;
+    if (dip > 0) history.dipDepth = row.depth;
+    history.dipCost = drift(history.dipCost, dip > 0 ? Math.min(5, Math.expm1(fall)) : 0, 0.01);
+    addToStandPattern(history.dips, dip, skippedM);
+    addToStandPattern(history.swings, Math.tanh(value - Math.log(history.meanRop[4])), skippedM);
+  }
+  extend(logRop, value, Math.max(keepRows, ROP_TRAIL_ROWS));
+  history.meanRop = ROP_RATES.map((rate, i) => drift(history.meanRop[i], row.rop, Math.max(rate, 1 / history.rows)));
+}
+
+/** Adds a row, in place. A row of another run starts a new history. `keepRows` is the most that a smoother needs. */
+export function addRow(before: History | null, row: DepthRow, keepRows: number): History {
+  const history = before?.row.run === row.run ? before : startHistory(row);
+  history.skippedM = Math.max(0, row.depth - history.row.depth - 1);
+  history.row = row;
+  history.rows++;
+  addRop(history, row, keepRows);
+  for (const parameter of PARAMETERS) {
+    const value = logParameter(row, parameter);
+    if (Number.isNaN(value)) continue;
+    const trail = history.parameters[parameter];
+    const step = trail.length === 0 ? 0 : Math.abs(value - back(trail, 0));
+    history.parameterRoughness[parameter] = drift(history.parameterRoughness[parameter], step, 0.25);
+    extend(trail, value, Math.max(keepRows, PARAMETER_TRAIL_ROWS));
+  }
+  return history;
+}

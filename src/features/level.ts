@@ -1,0 +1,23 @@
+import { type History, ROP_RATES } from './history.js';
+import { tailMedian } from './trail.js';
+
+/** For each horizon: the shares of the last reading and of the three-row median. A running mean takes the rest. */
+const MIXES: readonly { last: number; median: number; rate: (typeof ROP_RATES)[number] }[] = [
+  { last: 1, median: 0, rate: 0.3 },
+  { last: 0.5, median: 0.2, rate: 0.2 },
+  { last: 0.35, median: 0.2, rate: 0.1 },
+  { last: 0.2, median: 0.1, rate: 0.07 },
+];
+
+/**
+ * A robust trailing level of ROP for each target, in m/h: the further ahead, the longer its memory. Every learner
+ * forecasts the log of ROP over this level, which carries from one well to another where ROP itself does not.
+ */
+export function trailingLevels(history: History): number[] {
+  const threeRows = Math.exp(tailMedian(history.logRop, 3));
+  const levels = MIXES.map(
+    ({ last, median, rate }) =>
+      last * history.row.lastRop + median * threeRows + (1 - last - median) * history.meanRop[ROP_RATES.indexOf(rate)],
+  );
+  return [...levels, levels[0]];
+}

@@ -1,0 +1,35 @@
+/** The latest values of a series, newest last, with a fixed most that it keeps. */
+export type Trail = number[];
+
+export function extend<Item>(trail: Item[], item: Item, keep: number): void {
+  if (trail.push(item) > keep) trail.shift();
+}
+
+/** The value `rows` before the newest, or the oldest if there are too few. NaN when there is none. */
+export function back(trail: Trail, rows: number): number {
+  return trail.length === 0 ? Number.NaN : trail[Math.max(0, trail.length - 1 - rows)];
+}
+
+/** The newest `rows` values, in rising order. */
+export function sortedTail(trail: Trail, rows: number): Float64Array {
+  const count = Math.min(rows, trail.length);
+  const tail = new Float64Array(count);
+  for (let i = 0; i < count; i++) tail[i] = trail[trail.length - count + i];
+  return tail.sort();
+}
+
+export function quantileOfSorted(sorted: ArrayLike<number>, share: number): number {
+  if (sorted.length === 0) return Number.NaN;
+  const position = share * (sorted.length - 1);
+  const below = Math.floor(position);
+  return sorted[below] + (position - below) * (sorted[Math.ceil(position)] - sorted[below]);
+}
+
+export function tailMedian(trail: Trail, rows: number): number {
+  return quantileOfSorted(sortedTail(trail, rows), 0.5);
+}
+
+/** One step of an exponentially weighted mean. A mean of NaN has seen nothing yet. */
+export function drift(mean: number, value: number, rate: number): number {
+  return Number.isNaN(mean) ? value : mean + rate * (value - mean);
+}

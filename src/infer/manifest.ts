@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { isNumericChannel, type Readings } from '../drilling/channels.js';
+import type { DepthRow } from '../drilling/depth-row.js';
+import { TARGET_COUNT } from '../features/horizons.js';
+import { recipeSchema } from '../features/recipe.js';
+
+export const BUNDLE_FORMAT = 1;
+const MAX_MEMBERS = 16;
+const MAX_GOLDEN_ROWS = 1000;
+
+/** Names reach file names, topics and logs, so they are plain. */
+const plainName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,63}$/);
+
+const rowSchema: z.ZodType<DepthRow> = z.object({
+  run: z.int(),
+  depth: z.int(),
+  time: z.number().nullable(),
+  rop: z.number().positive(),
+  lastRop: z.number().positive(),
+  slideShare: z.number().nullable(),
+  connectionS: z.number().nullable(),
+  readings: z.record(z.string(), z.union([z.number(), z.string()])) as z.ZodType<Readings>,
+});
+
+const memberSchema = z.object({
+  name: plainName,
+  file: z.string().regex(/^[a-z0-9-]{1,80}\.onnx$/),
+  recipe: recipeSchema,
+  /** The member's own ROP in m/h, for each target, at each of the last golden rows. */
+  golden: z.array(z.array(z.number().positive()).length(TARGET_COUNT)).min(1),
+  /** What training learnt or chose, for people. */
+  training: z.record(z.string(), z.unknown()),
+});
+
+const wellSchema = z.object({ name: z.string(), rows: z.int(), top_m: z.number(), bottom_m: z.number() });
+
+const scoreSchema = z.object({
+  well: z.string(),
+  length_m: z.number(),
+  cases: z.int(),
+  mae_m_h: z.number(),
+  persistence_mae_m_h: z.number(),
+});
+
+const channelList = z.array(z.string().refine(isNumericChannel, { error: 'unknown channel' }));
+
+export const manifestSchema = z.object({
+  format: z.literal(BUNDLE_FORMAT),
+  name: plainName,
+  members: z.array(memberSchema).min(1).max(MAX_MEMBERS),
+  /** Every channel that a member reads, with the range that training saw, in canonical units. */
+  channels: z.record(z.string(), z.object({ low: z.number(), high: z.number() })),
+  /** A model runs without any of its channels, but is not installed over the air on a rig that lacks these. */
+  required_channels: channelList,
+  wells: z.array(wellSchema),
+  /** On wells, or the stretch, held out from fitting. They chose when to stop, so they flatter a little. */
+  scores: z.array(scoreSchema),
+  golden_rows: z.array(rowSchema).min(1).max(MAX_GOLDEN_ROWS),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+export type Member = Manifest['members'][number];
+export type HeldOutScore = Manifest['scores'][number];
