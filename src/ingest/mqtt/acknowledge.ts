@@ -1,0 +1,38 @@
+import type { IPublishPacket, MqttClient } from 'mqtt';
+
+/** A PUBACK that reports success is these two bytes and the message id, in MQTT 3.1.1 and 5 alike. */
+const PUBACK_HEADER = 0x4002;
+const PUBACK_BYTES = 4;
+/** The library sends no PUBACK of its own when `handleMessage` fails, and goes on to the next message. */
+const WITHHELD = new Error('acknowledged once stored');
+
+/**
+ * Hands each message to `receive`, and acknowledges it only once `whenStored` has called back after it.
+ * Until then its PUBACK does not exist, so that no ping, close or end can flush it, as they would from a corked stream.
+ */
+export function acknowledgeWhenStored(
+  client: MqttClient,
+  receive: (packet: IPublishPacket) => void,
+  whenStored: (callback: () => void) => void,
+): void {
+  let ids: number[] = [];
+
+  function flush(): void {
+    const [batch, origin] = [ids, client.stream];
+    ids = [];
+    whenStored(() => {
+      // On a later connection these ids may mean other messages. The broker sends ours again instead.
+      if (!origin.writable) return;
+      const packets = Buffer.allocUnsafe(PUBACK_BYTES * batch.length);
+      for (const [at, id] of batch.entries()) packets.writeUInt32BE(PUBACK_HEADER * 0x10000 + id, PUBACK_BYTES * at);
+      origin.write(packets);
+    });
+  }
+
+  client.handleMessage = (packet, next): void => {
+    receive(packet);
+    // The library takes a chunk's messages one tick apart, so a microtask runs after the last of them.
+    if (packet.qos === 1 && ids.push(packet.messageId as number) === 1) queueMicrotask(flush);
+    next(packet.qos === 1 ? WITHHELD : undefined);
+  };
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { InputError } from '../../errors.js';
+import { mqttSourceSchema } from '../mqtt/config.js';
+import { DEFAULT_STALE_S } from './merge.js';
+import type { Source, SourceContext } from './source.js';
+
+/** The keys that every type of source has for the merge. */
+const mergeKeys = {
+  stale_s: z
+    .number()
+    .min(0)
+    .max(86_400)
+    .optional()
+    .describe(`Seconds until a value that has not been renewed is dropped. By default ${DEFAULT_STALE_S}.`),
+};
+
+export const sourceSchema = z.discriminatedUnion('type', [mqttSourceSchema.safeExtend(mergeKeys)]);
+
+export type SourceConfig = z.infer<typeof sourceSchema>;
+
+/** Loads only this type's code. Nothing connects until `start`. Throws `InputError` if a secret cannot be read. */
+export async function createSource(config: SourceConfig, context: SourceContext): Promise<Source> {
+  switch (config.type) {
+    case 'mqtt':
+      return (await import('../mqtt/source.js')).createMqttSource(config, context);
+  }
+}
+
+/** Every source of a config, in order. Two of one name are refused: over MQTT they would take each other's session. */
+export async function createSources(configs: readonly SourceConfig[], context: SourceContext): Promise<Source[]> {
+  const sources = await Promise.all(configs.map((config) => createSource(config, context)));
+  const twin = sources.find(({ name }, at) => sources.findIndex((other) => other.name === name) < at);
+  if (twin) throw new InputError(`two sources are called "${twin.name}"; give each its own \`name\``);
+  return sources;
+}
