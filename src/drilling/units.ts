@@ -99,6 +99,7 @@ const UNITS: Record<CanonicalUnit, Entry[]> = {
   'g/cm3': [
     ['g/cm3', 1, 'sg g/cc g/c3 gm/cc g/ml kg/l'],
     ['lb/gal', POUND_KG / GALLON_L, 'ppg lbm/gal lbm/galus lb/galus lbs/gal lb/g'],
+    ['lb/galUK', POUND_KG / 4.54609],
     ['kg/m3', 0.001, 'k/m3 g/l'],
     ['lb/ft3', POUND_KG / (FOOT_M ** 3 * 1000), 'lbm/ft3 pcf'],
   ],

@@ -74,7 +74,7 @@ export interface ItemBinding {
 }
 
 /** One channel moved to another item, or switched off with `false`. */
-export type ItemOverride = { item: string; unit?: string } | false;
+export type ItemOverride = { item: string | number; unit?: string } | false;
 
 export interface ItemChoice {
   units: UnitSet;
@@ -82,8 +82,13 @@ export interface ItemChoice {
   channels?: { [C in NumericChannel | 'time']?: ItemOverride };
 }
 
+function codeOf(item: string | number): string {
+  return String(item).padStart(4, '0');
+}
+
 /** The unit that the specification gives an item; undefined for a spare, a vendor's item or one we have no use for. */
-export function standardUnit(code: string, set: UnitSet): string | undefined {
+export function standardUnit(item: string | number, set: UnitSet): string | undefined {
+  const code = codeOf(item);
   const items = Object.values(STANDARD_ITEMS).find(({ codes, related }) =>
     [...codes, ...(related ?? [])].includes(code),
   );
@@ -95,7 +100,11 @@ export function bindItems({ units: set, preset, channels = {} }: ItemChoice): It
   const bindings: ItemBinding[] = [];
   for (const [channel, override] of Object.entries(channels) as [ItemBinding['channel'], ItemOverride][]) {
     if (override)
-      bindings.push({ channel, code: override.item, unit: override.unit ?? standardUnit(override.item, set) ?? '' });
+      bindings.push({
+        channel,
+        code: codeOf(override.item),
+        unit: override.unit ?? standardUnit(override.item, set) ?? '',
+      });
   }
   const taken = new Set(bindings.map(({ code }) => code));
   for (const [channel, items] of Object.entries(STANDARD_ITEMS) as [NumericChannel, ChannelItems][]) {

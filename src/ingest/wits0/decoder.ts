@@ -1,0 +1,129 @@
+import { SENTINELS } from '../../drilling/channels.js';
+import type { WiredChannel } from '../sources/link-config.js';
+import { ageOf, converterFor } from '../sources/link-values.js';
+import type { ChannelReading, Update } from '../sources/source.js';
+import { bindItems, CLOCK_ITEMS, type ItemBinding, type ItemChoice } from './items.js';
+import type { WitsPacket } from './parser.js';
+
+/** A channel passes to a lesser item after that has come this many times without the better one. */
+const HANDOVER_PACKETS = 30;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+export interface DecoderOptions extends ItemChoice {
+  sentinels?: readonly number[];
+  /** Reads the date and time items, in this zone: `Z` or `+02:00`. */
+  utc_offset?: string;
+}
+
+interface Item extends ItemBinding {
+  convert: (value: number) => number | null;
+}
+
+interface ChannelState {
+  channel: WiredChannel;
+  /** Best first. */
+  items: Item[];
+  /** The index of the best item that has lately had a value. Lesser ones are ignored. */
+  owner: number;
+  missed: number;
+  latest?: { item: Item; raw: number | string; value: number | null; at: number };
+}
+
+function numberIn(text: string | undefined): number {
+  return text !== undefined && DECIMAL.test(text) ? Number(text) : Number.NaN;
+}
+
+/** YYMMDD and HHMMSS, which arrive as numbers: without leading zeros, or with decimals. */
+function parseClock(dateText: string | undefined, timeText: string | undefined, offset: string): number {
+  const [date, time] = [dateText, timeText].map((text) => String(Math.trunc(numberIn(text))).padStart(6, '0'));
+  const parts = /^(\d\d)(\d\d)(\d\d) (\d\d)(\d\d)(\d\d)$/.exec(`${date} ${time}`);
+  if (!parts) return Number.NaN;
+  const [, year, month, day, hour, minute, second] = parts;
+  // WITS dates from the 1980s.
+  return Date.parse(`${year < '80' ? 20 : 19}${year}-${month}-${day}T${hour}:${minute}:${second}${offset}`);
+}
+
+/**
+ * Turns packets into canonical values. Where two items give one channel it keeps to the better, because record 02
+ * lags record 01, and hole depth taken from both would step back and forth.
+ */
+export class WitsDecoder {
+  /** Values that were neither a number nor empty. */
+  rejected = 0;
+  private readonly states: ChannelState[] = [];
+  private readonly sentinels: readonly number[];
+  private readonly utcOffset: string | undefined;
+  private clock: { origin: string; raw: string; value: number; at: number } | undefined;
+
+  constructor(options: DecoderOptions) {
+    this.sentinels = options.sentinels ?? SENTINELS;
+    this.utcOffset = options.utc_offset;
+    const bindings = bindItems(options);
+    for (const channel of new Set(bindings.map((binding) => binding.channel))) {
+      const own = bindings.filter((binding) => binding.channel === channel);
+      const items = own.map((binding) => ({ ...binding, convert: converterFor(channel, binding.unit) }));
+      this.states.push({ channel, items, owner: items.length - 1, missed: 0 });
+    }
+  }
+
+  /** The channels that the packet speaks of. `time` is left out unless it is asked for and readable. */
+  decode(packet: WitsPacket): Update {
+    const update: Update = {};
+    const now = performance.now();
+    for (const state of this.states) {
+      const value = this.read(state, packet, now);
+      if (value === undefined) continue;
+      if (state.channel !== 'time') update[state.channel] = value;
+      else if (value !== null) update.time = value;
+    }
+    if (this.utcOffset && update.time === undefined) this.readClock(packet, this.utcOffset, update, now);
+    return update;
+  }
+
+  /** The latest of each channel that has been seen, or that an override expects. */
+  readings(expected: (channel: WiredChannel) => boolean = () => false): ChannelReading[] {
+    const readings = this.states
+      .filter(({ channel, latest }) => latest || expected(channel))
+      .map(({ channel, items, latest }): ChannelReading => {
+        const { code, unit } = latest?.item ?? items[0];
+        const [raw, value] = [latest?.raw ?? null, latest?.value ?? null];
+        return { channel, origin: `item ${code}`, raw, rawUnit: unit, value, ageMs: ageOf(latest?.at ?? null) };
+      });
+    if (!this.clock) return readings;
+    const { at, ...clock } = this.clock;
+    return [{ channel: 'time', rawUnit: null, ageMs: ageOf(at), ...clock }, ...readings];
+  }
+
+  private read(state: ChannelState, packet: WitsPacket, at: number): number | null | undefined {
+    let blank: ChannelState['latest'];
+    for (let rank = 0; rank < state.items.length; rank++) {
+      const item = state.items[rank];
+      const text = packet.get(item.code);
+      if (text === undefined) continue;
+      const number = numberIn(text);
+      if (Number.isNaN(number) && text !== '') this.rejected++;
+      const value = this.sentinels.includes(number) ? null : item.convert(number);
+      const latest = { item, raw: Number.isFinite(number) ? number : text, value, at };
+      if (value === null) {
+        if (rank === state.owner || !state.latest || state.latest.value === null) blank ??= latest;
+      } else if (rank <= state.owner || ++state.missed >= HANDOVER_PACKETS) {
+        Object.assign(state, { owner: rank, missed: 0, latest });
+        return value;
+      }
+    }
+    if (!blank) return undefined;
+    state.latest = blank;
+    return null;
+  }
+
+  private readClock(packet: WitsPacket, offset: string, update: Update, at: number): void {
+    for (const items of CLOCK_ITEMS) {
+      const [date, time] = [packet.get(items.date), packet.get(items.time)];
+      const value = date === undefined ? Number.NaN : parseClock(date, time, offset);
+      if (Number.isNaN(value)) continue;
+      update.time = value;
+      this.clock = { origin: `items ${items.date}, ${items.time}`, raw: `${date} ${time}`, value, at };
+      return;
+    }
+  }
+}
