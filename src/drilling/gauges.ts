@@ -1,0 +1,44 @@
+import { type LogRecord, NUMERIC_CHANNELS, type NumericChannel, PHYSICAL_RANGE, SENTINELS } from './channels.js';
+
+/**
+ * One record's numbers in the order of NUMERIC_CHANNELS, with NaN for no value. Looking each channel up by name
+ * once keeps a sample cheap, and every comparison with a missing value is simply false.
+ */
+export type Gauges = Float64Array;
+
+export const slotOf = (channel: NumericChannel): number => NUMERIC_CHANNELS.indexOf(channel);
+
+export const HOLE_DEPTH = slotOf('hole_depth');
+export const BIT_DEPTH = slotOf('bit_depth');
+export const BLOCK = slotOf('block_position');
+export const WOB = slotOf('wob');
+export const HOOKLOAD = slotOf('hookload');
+export const RPM = slotOf('rpm');
+export const BIT_SIZE = slotOf('bit_size');
+
+const LOWEST = Float64Array.from(NUMERIC_CHANNELS, (channel) => PHYSICAL_RANGE[channel][0]);
+const HIGHEST = Float64Array.from(NUMERIC_CHANNELS, (channel) => PHYSICAL_RANGE[channel][1]);
+const HIGHEST_SENTINEL = Math.max(...SENTINELS);
+
+export function newGauges(): Gauges {
+  return new Float64Array(NUMERIC_CHANNELS.length);
+}
+
+/** Fills `gauges`, leaving out sentinels and impossible values. Returns a bit for each slot that was impossible. */
+export function readGauges(record: LogRecord, gauges: Gauges): number {
+  let outOfRange = 0;
+  for (let slot = 0; slot < gauges.length; slot++) {
+    const value = record[NUMERIC_CHANNELS[slot]] ?? Number.NaN;
+    gauges[slot] = Number.NaN;
+    if (value <= HIGHEST_SENTINEL && SENTINELS.includes(value)) continue;
+    // Adding zero turns -0, which JSON cannot keep, into 0.
+    if (value >= LOWEST[slot] && value <= HIGHEST[slot]) gauges[slot] = value + 0;
+    else if (value !== 0 && !Number.isNaN(value)) outOfRange |= 1 << slot;
+  }
+  return outOfRange;
+}
+
+/** A gauge's value in the form that a checkpoint keeps. */
+export function orNull(value: number): number | null {
+  return Number.isNaN(value) ? null : value;
+}

@@ -1,0 +1,88 @@
+import { type BitRun, firstRun } from './bit-run.js';
+import { type HoleDepth, newHoleDepth } from './hole-depth.js';
+import { type KickOff, newKickOff } from './kick-off.js';
+import { newOnBottom, type OnBottom } from './on-bottom.js';
+import { newOpenRow, type OpenRow } from './open-row.js';
+import { newPause, type Pause } from './pause.js';
+import { newRigActivity, type RigActivity } from './rig-activity.js';
+import { newRigClock, type RigClock } from './rig-clock.js';
+import { newRowReadings, type RowReadings } from './row-readings.js';
+import { newSensorWatch, type SensorWatch } from './sensor-watch.js';
+
+/** Raise this whenever a field below, or the order of the channels, changes. */
+const VERSION = 1;
+
+/** All that a RigTracker remembers, as plain JSON. Only the tracker reads inside it. */
+export interface TrackerCheckpoint {
+  version: number;
+  clock: RigClock;
+  activity: RigActivity;
+  hole: HoleDepth;
+  bottom: OnBottom;
+  pause: Pause;
+  kickOff: KickOff;
+  run: BitRun;
+  row: OpenRow;
+  readings: RowReadings;
+  sensors: SensorWatch;
+  drilling: boolean;
+  /** The pace before the latest stretch, which may have ended off bottom. */
+  earlierPaceSPerM: number | null;
+  /** Seconds since `hole_depth` last had a value; null if it never has. */
+  holeSilentS: number | null;
+  /** Seconds by the clock, since the hole last grew, in which the rig was not seen. */
+  unseenS: number;
+  gapDeclared: boolean;
+}
+
+export function newCheckpoint(): TrackerCheckpoint {
+  return {
+    version: VERSION,
+    clock: newRigClock(),
+    activity: newRigActivity(),
+    hole: newHoleDepth(),
+    bottom: newOnBottom(),
+    pause: newPause(),
+    kickOff: newKickOff(),
+    run: firstRun(),
+    row: newOpenRow(),
+    readings: newRowReadings(),
+    sensors: newSensorWatch(),
+    drilling: false,
+    earlierPaceSPerM: null,
+    holeSilentS: null,
+    unseenS: 0,
+    gapDeclared: false,
+  };
+}
+
+/** A deep copy. Throws unless `saved` is of this version and has every field, each of the right type. */
+export function copyCheckpoint(saved: TrackerCheckpoint): TrackerCheckpoint {
+  if (saved?.version !== VERSION) {
+    throw new Error(`the rig tracker's checkpoint has version ${saved?.version}, and this release reads ${VERSION}`);
+  }
+  const copy = newCheckpoint();
+  fill(copy, saved, '');
+  return copy;
+}
+
+/** The blank gives each field's type; a null there is a number not yet known. */
+function fill(blank: object, saved: object, path: string): void {
+  const fields = blank as Record<string, unknown>;
+  for (const key of Object.keys(fields)) {
+    const model = fields[key];
+    const value = (saved as Record<string, unknown>)[key];
+    if (model && typeof model === 'object' && value && typeof value === 'object') {
+      fill(model, value, `${path}${key}.`);
+    } else if (fits(model, value)) {
+      fields[key] = value;
+    } else {
+      throw new Error(`the rig tracker's checkpoint is damaged at ${path}${key}`);
+    }
+  }
+}
+
+function fits(model: unknown, value: unknown): boolean {
+  if (model === null || typeof model === 'number') return value === model || Number.isFinite(value);
+  return typeof model !== 'object' && typeof value === typeof model;
+}
