@@ -18,6 +18,7 @@ export class SystemdNotifier {
   private sending: Promise<void> | undefined;
   private fedAt = Number.NEGATIVE_INFINITY;
   private statusLine = '';
+  private running = false;
 
   constructor(
     private readonly onError: (message: string) => void,
@@ -29,6 +30,7 @@ export class SystemdNotifier {
 
   /** The store is open and the sources have been started. They need not have connected. */
   ready(): Promise<void> {
+    this.running = true;
     return this.notify('READY', '1');
   }
 
@@ -41,6 +43,8 @@ export class SystemdNotifier {
   }
 
   stopping(): Promise<void> {
+    this.running = false;
+    this.unsent.delete('READY');
     return this.notify('STOPPING', '1');
   }
 
@@ -53,6 +57,8 @@ export class SystemdNotifier {
     const now = performance.now();
     if (now - this.fedAt < this.feedEveryMs) return;
     this.fedAt = now;
+    // Before version 246, systemd can lose a notice whose sender has exited, so readiness is said again.
+    if (this.running) this.unsent.set('READY', '1');
     void this.notify('WATCHDOG', '1');
   }
 

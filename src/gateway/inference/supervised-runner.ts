@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.js';
 import type { Provider } from '../../infer/onnx-runtime.js';
 import type { ModelRunner, Tensors } from '../../infer/runner.js';
+import { Backoff, pause } from '../../ingest/sources/backoff.js';
 import { admit, type InferenceSetup, isInstalled, notInstalled, startRuntime, timeRuns } from './providers.js';
 import type { RuntimeProcess } from './runtime-process.js';
 
@@ -63,16 +63,15 @@ export class SupervisedRunner implements ModelRunner {
 
   private async supervise(): Promise<void> {
     const { signal } = this.closed;
-    let waitMs = FIRST_RESTART_MS;
+    const backoff = new Backoff(FIRST_RESTART_MS, LONGEST_RESTART_MS);
     for (let restarts = 1; !signal.aborted; restarts++) {
       const started = performance.now();
       const reason = await this.serveUntilFailure().catch((error) => `the cpu runtime failed: ${messageOf(error)}`);
       this.serving = undefined;
       for (const runtime of this.alive) runtime.kill('it was closed');
       this.update({ provider: null, healthy: false, reason, restarts });
-      if (performance.now() - started > LONGEST_RESTART_MS) waitMs = FIRST_RESTART_MS;
-      await sleep(waitMs, undefined, { signal }).catch(() => {});
-      waitMs = Math.min(2 * waitMs, LONGEST_RESTART_MS);
+      if (performance.now() - started > LONGEST_RESTART_MS) backoff.reset();
+      await pause(backoff.nextMs(), signal);
     }
   }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Channel, NUMERIC_CHANNELS, type NumericChannel, TEXT_CHANNELS } from '../../drilling/channels.js';
 import { acceptedUnits, findUnit } from '../../drilling/units.js';
+import { nameSchema } from '../sources/link-config.js';
 import { brokerSchema } from './connect.js';
 import { TIME_UNITS } from './timestamp.js';
 import { isTopicFilter } from './topic-filter.js';
@@ -46,7 +47,7 @@ const channels = z.strictObject({
 export const mqttSourceSchema = z
   .strictObject({
     type: z.literal('mqtt').describe('A source that subscribes to an MQTT broker.'),
-    name: z.string().min(1).optional().describe('What logs and `status` call this source.'),
+    name: nameSchema,
     ...brokerSchema.shape,
     topic: z
       .union([topicFilter, z.array(topicFilter).min(1)])

@@ -7,6 +7,7 @@ import { createSecureContext } from 'node:tls';
 import type { IClientOptions, MqttClient } from 'mqtt';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../errors.js';
+import { Backoff } from '../sources/backoff.js';
 
 const DEFAULT_PORTS: Record<string, number> = { 'mqtt:': 1883, 'mqtts:': 8883, 'ws:': 80, 'wss:': 443 };
 const URL_FORM = 'must be like mqtt://host:1883, mqtts://host:8883 or wss://host/path';
@@ -117,6 +118,7 @@ export function connectMqtt(broker: Broker, options: ConnectOptions): MqttClient
   const credentials = loadCredentials(broker, options.configDir);
   const url = new URL(broker.url);
   url.username = url.password = '';
+  const backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
   const version5 = Number(broker.protocol) === 5;
   // Loaded here so that reading a config does not pay for the library.
   const { connect }: typeof import('mqtt') = createRequire(import.meta.url)('mqtt');
@@ -132,7 +134,7 @@ export function connectMqtt(broker: Broker, options: ConnectOptions): MqttClient
       : undefined,
     keepalive: KEEPALIVE_S,
     rejectUnauthorized: true,
-    reconnectPeriod: FIRST_RETRY_MS,
+    reconnectPeriod: backoff.nextMs(),
     reconnectOnConnackError: true,
     queueQoSZero: false,
     // The cache is 65,536 small buffers.
@@ -141,10 +143,11 @@ export function connectMqtt(broker: Broker, options: ConnectOptions): MqttClient
     log: () => {},
   });
   client.on('reconnect', () => {
-    client.options.reconnectPeriod = Math.min(2 * (client.options.reconnectPeriod ?? 0), LONGEST_RETRY_MS);
+    client.options.reconnectPeriod = backoff.nextMs();
   });
   client.on('connect', () => {
-    client.options.reconnectPeriod = FIRST_RETRY_MS;
+    backoff.reset();
+    client.options.reconnectPeriod = backoff.nextMs();
     // A WebSocket has no such method, and sets the option itself.
     (client.stream as Partial<Socket>).setNoDelay?.(true);
   });

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { InputError } from '../../errors.js';
+import { modbusSourceSchema } from '../modbus/config.js';
 import { mqttSourceSchema } from '../mqtt/config.js';
+import { wits0SourceSchema } from '../wits0/config.js';
 import { DEFAULT_STALE_S } from './merge.js';
 import type { Source, SourceContext } from './source.js';
 
@@ -11,10 +13,16 @@ const mergeKeys = {
     .min(0)
     .max(86_400)
     .optional()
-    .describe(`Seconds until a value that has not been renewed is dropped. By default ${DEFAULT_STALE_S}.`),
+    .describe(
+      `Seconds until a value that has not been renewed is dropped. By default ${DEFAULT_STALE_S}, or three polls if longer.`,
+    ),
 };
 
-export const sourceSchema = z.discriminatedUnion('type', [mqttSourceSchema.safeExtend(mergeKeys)]);
+export const sourceSchema = z.discriminatedUnion('type', [
+  mqttSourceSchema.safeExtend(mergeKeys),
+  modbusSourceSchema.safeExtend(mergeKeys),
+  wits0SourceSchema.safeExtend(mergeKeys),
+]);
 
 export type SourceConfig = z.infer<typeof sourceSchema>;
 
@@ -23,6 +31,10 @@ export async function createSource(config: SourceConfig, context: SourceContext)
   switch (config.type) {
     case 'mqtt':
       return (await import('../mqtt/source.js')).createMqttSource(config, context);
+    case 'modbus':
+      return (await import('../modbus/source.js')).createModbusSource(config, context);
+    case 'wits0':
+      return (await import('../wits0/source.js')).createWits0Source(config, context);
   }
 }
 
