@@ -6,6 +6,11 @@ export interface ExampleShape {
   appliedWidth: number;
   /** Zero where only expected ROP is learnt, as in the papers' own protocol. */
   horizons: number;
+  /**
+   * The columns, counted over `summary` and then `applied`, that hold a category's code: a whole number, left unscaled,
+   * or NaN for a category that training did not see.
+   */
+  categorical?: number[];
 }
 
 /**

@@ -1,0 +1,44 @@
+import type { Examples } from '../examples.js';
+
+/** A row-major table. */
+export interface Table {
+  values: Float32Array;
+  width: number;
+}
+
+export function columnOf({ values, width }: Table, column: number): Float32Array {
+  return new Float32Array(values.length / width).map((_, row) => values[row * width + column]);
+}
+
+export function sideBySide(tables: Table[], rows: number): Table {
+  const width = tables.reduce((sum, table) => sum + table.width, 0);
+  const values = new Float32Array(rows * width);
+  let offset = 0;
+  for (const table of tables) {
+    for (let row = 0; row < rows; row++) {
+      values.set(table.values.subarray(row * table.width, (row + 1) * table.width), row * width + offset);
+    }
+    offset += table.width;
+  }
+  return { values, width };
+}
+
+/** A copy of what a target is learnt from: `summary`, and for expected ROP `applied` too. */
+export function inputsOf({ shape, count, summary, applied }: Examples, target: number): Table {
+  const tables = [{ values: summary, width: shape.summaryWidth }];
+  if (target === shape.horizons) tables.push({ values: applied, width: shape.appliedWidth });
+  return sideBySide(tables, count);
+}
+
+export interface Outcomes {
+  targets: Float32Array;
+  weights: Float32Array;
+}
+
+export function outcomesOf({ shape, targets, weights }: Examples, target: number): Outcomes {
+  const width = shape.horizons + 1;
+  return {
+    targets: columnOf({ values: targets, width }, target),
+    weights: columnOf({ values: weights, width }, target),
+  };
+}
