@@ -98,3 +98,4 @@ export const modbusSourceSchema = z.strictObject({
 
 export type ModbusSourceConfig = z.output<typeof modbusSourceSchema>;
 export type RegisterConfig = z.output<typeof registerSchema>;
+export type ModbusSourceInput = z.input<typeof modbusSourceSchema>;

@@ -3,18 +3,15 @@ import type { ModbusClient, Reply } from './client.js';
 import type { ModbusSourceConfig } from './config.js';
 import { type Block, halve, planBlocks } from './plan.js';
 import type { Point } from './point.js';
+import { EXCEPTIONS } from './registers.js';
 
 /** A silent device is left alone for up to this many timeouts, so it takes at most a sixth of the bus's time. */
 const LONGEST_REST_TIMEOUTS = 5;
 
-/** Exception codes, from the Modbus application protocol, section 7. */
-const ILLEGAL_FUNCTION = 1;
-const ILLEGAL_ADDRESS = 2;
-/** Illegal address, illegal value and device failure: devices answer an address they lack with any of them. */
-const ADDRESS_REFUSALS = [ILLEGAL_ADDRESS, 3, 4];
+/** Devices answer an address that they lack with any of these. */
+const ADDRESS_REFUSALS: number[] = [EXCEPTIONS.illegalAddress, EXCEPTIONS.illegalValue, EXCEPTIONS.deviceFailure];
 /** A TCP-to-serial gateway saying that it has no path to the device, or no answer from it. */
-const GATEWAY_REFUSALS = [10, 11];
-const BUSY = 6;
+const GATEWAY_REFUSALS: number[] = [EXCEPTIONS.gatewayPath, EXCEPTIONS.gatewayTarget];
 
 export type PollOutcome = 'answered' | 'silent' | 'resting';
 
@@ -24,9 +21,9 @@ function unavailable(points: readonly Point[]): string {
 
 function explainRefusal({ table, address, members }: Block<Point>, code: number): string {
   const lost = unavailable(members);
-  if (code === ILLEGAL_FUNCTION) return `${table} registers are not served; ${lost}. Try the other table.`;
-  if (code !== ILLEGAL_ADDRESS) {
-    return `reading address ${address} gives exception ${code}${code === BUSY ? ' (busy)' : ''}; ${lost}.`;
+  if (code === EXCEPTIONS.illegalFunction) return `${table} registers are not served; ${lost}. Try the other table.`;
+  if (code !== EXCEPTIONS.illegalAddress) {
+    return `reading address ${address} gives exception ${code}${code === EXCEPTIONS.busy ? ' (busy)' : ''}; ${lost}.`;
   }
   const manual = /^([34])(\d{4})$/.exec(String(address - 1));
   const meant = manual

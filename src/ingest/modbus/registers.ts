@@ -17,9 +17,26 @@ export type RegisterType = keyof typeof REGISTER_TYPES;
 export const BYTE_ORDERS = ['ABCD', 'CDAB', 'BADC', 'DCBA'] as const;
 export type ByteOrder = (typeof BYTE_ORDERS)[number];
 
-/** The only two functions that are ever sent. */
-export const READ_FUNCTIONS = { holding: 3, input: 4 } as const;
-export type Table = keyof typeof READ_FUNCTIONS;
+export type Table = 'holding' | 'input';
+
+/** The table that a function code reads; undefined for every other function. */
+export function tableOf(functionCode: number): Table | undefined {
+  if (functionCode === 3) return 'holding';
+  return functionCode === 4 ? 'input' : undefined;
+}
+
+/** Set in the function code of a reply that is an exception. */
+export const EXCEPTION_FLAG = 0x80;
+/** From the Modbus application protocol, section 7. */
+export const EXCEPTIONS = {
+  illegalFunction: 1,
+  illegalAddress: 2,
+  illegalValue: 3,
+  deviceFailure: 4,
+  busy: 6,
+  gatewayPath: 10,
+  gatewayTarget: 11,
+} as const;
 
 /** The most that one reply can hold. */
 export const MAX_REGISTERS = 125;

@@ -1,19 +1,12 @@
 import { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
 import type { Duplex } from 'node:stream';
-import { READ_FUNCTIONS, type Table } from './registers.js';
+import { EXCEPTION_FLAG, type Table, tableOf } from './registers.js';
 import type { ReplyShape, Unanswered } from './unanswered.js';
 
-const EXCEPTION_FLAG = 0x80;
 /** Unit id, function, byte count or exception code, and two bytes of CRC. */
 const FRAME_OVERHEAD = 5;
 const LONGEST_FRAME = 255;
-
-function tableOf(functionByte: number): Table | undefined {
-  const code = functionByte & ~EXCEPTION_FLAG;
-  if (code === READ_FUNCTIONS.holding) return 'holding';
-  return code === READ_FUNCTIONS.input ? 'input' : undefined;
-}
 
 /**
  * RTU framing for modbus-serial, over any stream. The library's own ports hand over whatever has the expected first
@@ -51,7 +44,7 @@ export class RtuPort extends EventEmitter {
     const received = Buffer.concat([this.received, bytes]);
     let used = 0;
     for (let start = 0; start + FRAME_OVERHEAD <= received.length; start++) {
-      const table = tableOf(received[start + 1]);
+      const table = tableOf(received[start + 1] & ~EXCEPTION_FLAG);
       if (!table) continue;
       const end = start + FRAME_OVERHEAD + (received[start + 1] & EXCEPTION_FLAG ? 0 : received[start + 2]);
       if (end > received.length || this.crc16(received.subarray(start, end - 2)) !== received.readUInt16LE(end - 2))

@@ -83,3 +83,4 @@ export const wits0SourceSchema = z.strictObject({
 });
 
 export type Wits0SourceConfig = z.output<typeof wits0SourceSchema>;
+export type Wits0SourceInput = z.input<typeof wits0SourceSchema>;

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { InputError, messageOf } from '../../errors.js';
+import { brokerLabel, connectMqtt } from '../../ingest/mqtt/connect.js';
+import { paced } from './pace.js';
+import { type Samples, type Served, type ServeOptions, Waiter } from './served.js';
+
+export interface MqttOptions extends ServeOptions {
+  url: string;
+  topic: string;
+}
+
+/** Messages sent ahead of the broker's acknowledgements: enough to keep a link busy, and no burden on memory. */
+const WINDOW = 100;
+
+/** Publishes each sample as canonical JSON at QoS 1. Throws if the broker cannot be reached at first. */
+export async function serveMqtt(
+  samples: Samples,
+  { url, topic, speed = 1 }: MqttOptions,
+): Promise<Served<{ type: 'mqtt'; url: string; topic: string }>> {
+  if (!/^[^+#\0]+$/.test(topic)) throw new InputError('a topic to publish to cannot be empty, or hold + or #');
+  const address = brokerLabel({ url });
+  const client = connectMqtt({ url }, { configDir: '.', clientId: `rigcast-sim-${randomUUID().slice(0, 8)}` });
+  // From here on the client reconnects by itself, and sends again whatever was not acknowledged.
+  client.on('error', () => {});
+  try {
+    await Promise.race([
+      once(client as never, 'connect'),
+      once(client as never, 'close').then(() => Promise.reject(new Error('it closed the connection'))),
+    ]);
+  } catch (error) {
+    await client.endAsync(true);
+    throw new InputError(`cannot connect to the broker at ${address}: ${messageOf(error)}`);
+  }
+
+  const waiter = new Waiter();
+  let unacknowledged = 0;
+  let refusal: Error | undefined;
+  function acknowledged(error?: Error): void {
+    unacknowledged--;
+    refusal ??= waiter.closed.aborted ? undefined : (error ?? undefined);
+    waiter.wake();
+  }
+
+  async function play(): Promise<number> {
+    // A gateway keeps a channel's last value until it is stale, so one that drops out is sent as null.
+    const absent: Record<string, null> = {};
+    let count = 0;
+    for await (const sample of paced(samples, speed, waiter.closed)) {
+      if (unacknowledged >= WINDOW) await waiter.until(() => unacknowledged <= WINDOW / 2);
+      if (refusal || waiter.closed.aborted) break;
+      for (const channel in sample) absent[channel] = null;
+      unacknowledged++;
+      count++;
+      client.publish(topic, JSON.stringify({ ...absent, ...sample }), { qos: 1 }, acknowledged);
+    }
+    await waiter.until(() => unacknowledged === 0);
+    if (refusal) throw refusal;
+    return count;
+  }
+
+  return {
+    address,
+    // A URL's password and query are secrets.
+    source: { type: 'mqtt', url: address + new URL(url).pathname.replace(/^\/$/, ''), topic },
+    finished: play(),
+    close(): Promise<void> {
+      waiter.close();
+      return client.endAsync(unacknowledged > 0 || !client.connected);
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { createServer } from 'node:net';
+import { CHANNEL_UNITS, NUMERIC_CHANNELS, type NumericChannel, type Sample } from '../../drilling/channels.js';
+import { findUnit, fromCanonical, type Unit } from '../../drilling/units.js';
+import type { Wits0SourceInput } from '../../ingest/wits0/config.js';
+import { CLOCK_ITEMS, STANDARD_ITEMS } from '../../ingest/wits0/items.js';
+import { formatPacket } from '../../ingest/wits0/parser.js';
+import { paced } from './pace.js';
+import { type ListenOptions, listen, type Samples, type Served, Waiter } from './served.js';
+
+const NO_VALUE = -9999;
+/** The standard time item has only whole seconds, so a spare carries epoch ms as well. */
+const TIME_SPARE = '0141';
+/** The channels that the standard has no item for. */
+const SPARES: { [C in NumericChannel]?: string } = { diff_pressure: '0142', bit_size: '0143', nozzle_area: '0144' };
+
+interface Item {
+  channel: NumericChannel;
+  code: string;
+  unit: Unit;
+}
+
+function itemFor(channel: NumericChannel): Item {
+  const standard = STANDARD_ITEMS[channel];
+  const unit = findUnit(channel, standard?.units.metric ?? CHANNEL_UNITS[channel]) as Unit;
+  return { channel, code: standard?.codes[0] ?? (SPARES[channel] as string), unit };
+}
+
+function packetOf(sample: Sample, items: readonly Item[]): string {
+  const digits = new Date(sample.time).toISOString().replace(/\D/g, '');
+  return formatPacket([
+    [CLOCK_ITEMS[0].date, digits.slice(2, 8)],
+    [CLOCK_ITEMS[0].time, digits.slice(8, 14)],
+    [TIME_SPARE, sample.time],
+    ...items.map(({ channel, code, unit }) => {
+      const value = sample[channel];
+      return [code, value === undefined ? NO_VALUE : fromCanonical(value, unit)] as const;
+    }),
+  ]);
+}
+
+/** Sends each sample as a metric WITS0 packet to every TCP client. It pauses while there is none, or one is behind. */
+export async function serveWits0(samples: Samples, options: ListenOptions = {}): Promise<Served<Wits0SourceInput>> {
+  const { speed = 1, channels = NUMERIC_CHANNELS } = options;
+  const items = channels.map(itemFor).sort((a, b) => a.code.localeCompare(b.code));
+  const waiter = new Waiter();
+  const server = createServer((socket) => {
+    // A handshake is read and ignored.
+    socket.on('drain', waiter.wake).on('close', waiter.wake).resume();
+    waiter.wake();
+  });
+  const { address, url, sockets, close } = await listen(server, options);
+  const ready = (): boolean => sockets.size > 0 && ![...sockets].some((socket) => socket.writableNeedDrain);
+
+  async function play(): Promise<number> {
+    let count = 0;
+    for await (const sample of paced(samples, speed, waiter.closed)) {
+      await waiter.until(ready);
+      const packet = packetOf(sample, items);
+      for (const socket of sockets) socket.write(packet);
+      count++;
+    }
+    // A reader closes its side once it has read everything.
+    server.close();
+    for (const socket of sockets) socket.end();
+    await waiter.until(() => sockets.size === 0);
+    return count;
+  }
+
+  const overrides: Wits0SourceInput['channels'] = { time: { item: TIME_SPARE, unit: 'ms' } };
+  for (const { channel, code, unit } of items)
+    if (SPARES[channel]) overrides[channel] = { item: code, unit: unit.name };
+  return {
+    address,
+    source: { type: 'wits0', url, units: 'metric', channels: overrides },
+    finished: play(),
+    close(): Promise<void> {
+      waiter.close();
+      return close();
+    },
+  };
+}
