@@ -1,0 +1,96 @@
+import { createRequire } from 'node:module';
+import * as tf from '@tensorflow/tfjs-core';
+import { InputError, messageOf } from '../../errors.js';
+import { type Shapes, type TensorFunction, trace } from '../../export/trace/trace.js';
+import { loadOnnxRuntime } from '../../infer/onnx-runtime.js';
+import type { EngineName } from './settings.js';
+
+export type Arrays = Record<string, Float32Array>;
+
+/** A tensor function made ready for inputs of fixed shapes. */
+export interface Program {
+  run(inputs: Arrays): Promise<Arrays>;
+  close(): Promise<void>;
+}
+
+export interface Engine {
+  name: string;
+  compile(compute: TensorFunction, shapes: Shapes): Promise<Program>;
+}
+
+const CUDA_HELP =
+  'On Linux x64, install CUDA and cuDNN, then reinstall rigcast with ONNXRUNTIME_NODE_INSTALL=cuda12 and install ' +
+  'scripts allowed. On a Jetson, build onnxruntime-node from source.';
+const TFJS_GPU = '@tensorflow/tfjs-node-gpu';
+const TFJS_GPU_HELP = `Install it beside rigcast with "npm install ${TFJS_GPU}@4.22"; it needs CUDA 11.2 and cuDNN 8.1.`;
+
+/** Traces a function once, and runs the graph in ONNX Runtime. */
+function tracedEngine(provider: 'cpu' | 'cuda', threads: number): Engine {
+  const { InferenceSession, Tensor } = loadOnnxRuntime();
+  return {
+    name: provider,
+    async compile(compute: TensorFunction, shapes: Shapes): Promise<Program> {
+      const session = await InferenceSession.create(trace(compute, shapes), {
+        executionProviders: [provider],
+        intraOpNumThreads: threads,
+        interOpNumThreads: 1,
+        // The tracer has folded what helps. The runtime would fold the transposes back into the slow side of Gemm.
+        graphOptimizationLevel: 'disabled',
+        logSeverityLevel: 3,
+      });
+      return {
+        async run(inputs: Arrays): Promise<Arrays> {
+          const feeds = session.inputNames.map((name) => [name, new Tensor(inputs[name], shapes[name])]);
+          const outputs = Object.entries(await session.run(Object.fromEntries(feeds)));
+          return Object.fromEntries(outputs.map(([name, { data }]) => [name, data as Float32Array]));
+        },
+        close: () => session.release(),
+      };
+    },
+  };
+}
+
+/** Runs a function op by op on a tfjs backend that has been registered. */
+export function eagerEngine(name: string, backend: string): Engine {
+  return {
+    name,
+    compile: async (compute: TensorFunction, shapes: Shapes) => ({
+      async run(inputs: Arrays): Promise<Arrays> {
+        void tf.setBackend(backend);
+        const outputs: Arrays = {};
+        tf.tidy(() => {
+          const tensors = Object.entries(shapes).map(([input, shape]) => [input, tf.tensor(inputs[input], [...shape])]);
+          for (const [output, tensor] of Object.entries(compute(Object.fromEntries(tensors)))) {
+            outputs[output] = tensor.dataSync<'float32'>();
+          }
+        });
+        return outputs;
+      },
+      close: async () => {},
+    }),
+  };
+}
+
+function loadTfjsGpu(): Engine {
+  const require = createRequire(import.meta.url);
+  // The package calls this function, which Node 23 removed.
+  require('node:util').isNullOrUndefined ??= (value: unknown): boolean => value === null || value === undefined;
+  require(TFJS_GPU);
+  return eagerEngine('tfjs-gpu', 'tensorflow');
+}
+
+/** Opens an engine and runs one op on it. Where it is absent, the error says how to install it. */
+export async function openEngine(name: Exclude<EngineName, 'auto'>, threads: number): Promise<Engine> {
+  if (name === 'cpu') return tracedEngine(name, threads);
+  try {
+    const engine = name === 'cuda' ? tracedEngine(name, threads) : loadTfjsGpu();
+    const trial = await engine.compile(({ x }) => ({ y: tf.tanh(x) }), { x: [1] });
+    await trial.run({ x: Float32Array.of(1) }).finally(() => trial.close());
+    return engine;
+  } catch (thrown) {
+    const [cause] = messageOf(thrown).split('\n');
+    throw new InputError(
+      `The ${name} engine is not available (${cause}). ${name === 'cuda' ? CUDA_HELP : TFJS_GPU_HELP}`,
+    );
+  }
+}

@@ -1,0 +1,104 @@
+import { InputError } from '../../errors.js';
+import type { Examples, FitOptions, Fitted } from '../examples.js';
+import { type Engine, openEngine } from './engines.js';
+import {
+  constraintsOf,
+  MECHANISM_WEIGHTS,
+  meanError,
+  mechanismReport,
+  mechanismWeights,
+  type Objective,
+} from './loss.js';
+import { fastestEngine } from './probe.js';
+import { type Layout, scopeOf } from './scope.js';
+import { exportNetwork, openPredictor } from './serving.js';
+import { type NetworkName, type NetworkSettings, networkSettings } from './settings.js';
+import { layoutOf, openTrainer } from './trainer.js';
+
+/** Trains a network and exports it. The same seed, engine and machine give the same file, byte for byte. */
+export async function fitNetwork(
+  name: NetworkName,
+  examples: Examples,
+  options: FitOptions & Partial<NetworkSettings>,
+): Promise<Fitted> {
+  const settings = networkSettings(options);
+  if (examples.count === 0) throw new InputError(`There are no examples to train ${name} on.`);
+  const network = { name, shape: examples.shape, settings };
+  const constraints = options.constraints && examples.mechanism ? constraintsOf(examples.mechanism) : undefined;
+  const objective = { network, loss: options.loss, constraints };
+  const layout = layoutOf(objective);
+  const engine = await (settings.engine === 'auto'
+    ? fastestEngine(objective, layout, examples)
+    : openEngine(settings.engine, settings.threads));
+
+  const { weights, epoch, figures } = await runEpochs(engine, objective, layout, examples, options);
+  if (!weights.every(Number.isFinite)) {
+    throw new InputError(`Training ${name} diverged. Try a learning rate below ${settings.learningRate}.`);
+  }
+  const mechanism = await learntMechanism(engine, objective, layout, weights);
+  return {
+    onnx: exportNetwork(network, layout, weights),
+    async predict(unseen: Examples): Promise<Float32Array> {
+      const predictor = await openPredictor(engine, network, layout);
+      return predictor.predict(weights, unseen).finally(() => predictor.close());
+    },
+    rounds: epoch,
+    report: { engine: engine.name, parameters: layout.size, ...figures, ...(mechanism && { mechanism }) },
+  };
+}
+
+/** Gives the weights of the epoch with the least validation loss. The untrained network competes, as epoch 0. */
+async function runEpochs(
+  engine: Engine,
+  objective: Objective,
+  layout: Layout,
+  examples: Examples,
+  { seed, validation, onProgress }: FitOptions,
+): Promise<{ weights: Float32Array; epoch: number; figures: object }> {
+  const { epochs, patience } = objective.network.settings;
+  const trainer = await openTrainer(engine, objective, layout, examples, seed);
+  const predictor = validation?.count ? await openPredictor(engine, objective.network, layout) : undefined;
+  const standing = async (epoch: number): Promise<{ weights: Float32Array; epoch: number; loss?: number }> => {
+    const weights = trainer.weights();
+    if (!validation || !predictor) return { weights, epoch };
+    return {
+      weights,
+      epoch,
+      loss: meanError(objective.loss, await predictor.predict(weights, validation), validation),
+    };
+  };
+  try {
+    let best = await standing(0);
+    let epoch = 0;
+    while (epoch < epochs && epoch - best.epoch < patience) {
+      await trainer.train(trainer.stepsPerEpoch);
+      const latest = await standing(++epoch);
+      if (latest.loss === undefined || latest.loss < (best.loss as number)) best = latest;
+      onProgress?.(epoch, epochs, latest.loss);
+    }
+    const figures = {
+      epochs: epoch,
+      best_epoch: best.epoch,
+      validation_loss: best.loss,
+      windows_per_s: trainer.windowsPerSecond(),
+    };
+    return { ...best, figures };
+  } finally {
+    await Promise.all([trainer.close(), predictor?.close()]);
+  }
+}
+
+async function learntMechanism(
+  engine: Engine,
+  { network, constraints }: Objective,
+  layout: Layout,
+  parameters: Float32Array,
+): Promise<object | undefined> {
+  if (!constraints) return undefined;
+  const program = await engine.compile(
+    (inputs) =>
+      mechanismWeights(scopeOf(layout.unpack(inputs.parameters).slice(-MECHANISM_WEIGHTS)), network, constraints),
+    { parameters: [layout.size] },
+  );
+  return mechanismReport(constraints, await program.run({ parameters }).finally(() => program.close()));
+}
