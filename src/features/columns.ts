@@ -1,10 +1,10 @@
 import type { NumericChannel } from '../drilling/channels.js';
 import type { DepthRow } from '../drilling/depth-row.js';
-import { type History, logParameter, metresSinceDip, PARAMETERS, type Parameter, ROP_RATES } from './history.js';
+import { type Slowing, slowingAhead } from './connections.js';
+import { type History, logParameter, PARAMETERS, type Parameter, ROP_RATES } from './history.js';
 import { HORIZONS_M } from './horizons.js';
-import { trailingLevels } from './level.js';
+import { slowedLevels, trailingLevels } from './level.js';
 import type { TrailingSavitzkyGolay } from './savitzky-golay.js';
-import { standPatternAhead } from './stand-pattern.js';
 import { back, quantileOfSorted, sortedTail, tailMedian } from './trail.js';
 
 /** A history at the bottom of a row, with what several columns share worked out once. */
@@ -15,21 +15,22 @@ export interface View {
   /** The log of the level that ROP columns are measured from. */
   reference: number;
   recent: Float64Array;
-  dipsAhead: Float64Array;
-  swingsAhead: Float64Array;
+  slowing: Slowing[];
+  /** How far the last reading lies below the rows before it, as a log. */
+  shortfall: number;
 }
 
 export function viewOf(history: History, smoother: TrailingSavitzkyGolay): View {
+  const slowing = slowingAhead(history.connections);
   const levels = trailingLevels(history);
-  const farthest = HORIZONS_M[HORIZONS_M.length - 1];
   return {
     history,
     smoother,
-    levels,
+    levels: slowedLevels(levels, slowing),
     reference: Math.log(levels[2]),
     recent: sortedTail(history.logRop, 30),
-    dipsAhead: standPatternAhead(history.dips, farthest),
-    swingsAhead: standPatternAhead(history.swings, farthest),
+    slowing,
+    shortfall: Math.max(0, tailMedian(history.logRop, 7) - Math.log(history.row.lastRop)),
   };
 }
 
@@ -55,6 +56,10 @@ function shapeColumn(name: string, read: (history: History, view: View) => numbe
   return { name: `rop.${name}`, channel: 'rop', read: (view) => read(view.history, view) };
 }
 
+function standColumn(name: string, read: (view: View) => number): Column {
+  return { name: `stand.${name}`, channel: 'rop', read };
+}
+
 function parameterColumn(channel: Parameter, name: string, read: (trail: number[], view: View) => number): Column {
   return {
     name: `${channel}.${name}`,
@@ -62,12 +67,6 @@ function parameterColumn(channel: Parameter, name: string, read: (trail: number[
     read: (view) =>
       view.history.row.readings[channel] === undefined ? Number.NaN : read(view.history.parameters[channel], view),
   };
-}
-
-function meanOfFirst(values: Float64Array, count: number): number {
-  let sum = 0;
-  for (let i = 0; i < count; i++) sum += values[i];
-  return sum / count;
 }
 
 export const SUMMARY_COLUMNS: readonly Column[] = [
@@ -85,15 +84,24 @@ export const SUMMARY_COLUMNS: readonly Column[] = [
   shapeColumn('sg_slope', (history, view) => view.smoother.slope(history.logRop)),
   shapeColumn('last_in_row', ({ row }) => Math.log(row.lastRop / row.rop)),
   shapeColumn('last_step', (history) => Math.log(history.row.lastRop) - back(history.logRop, 1)),
-  shapeColumn('shortfall', (history) => Math.max(0, tailMedian(history.logRop, 7) - Math.log(history.row.lastRop))),
+  shapeColumn('shortfall', (_, view) => view.shortfall),
   shapeColumn('rough_fast', (history) => history.roughness.fast),
   shapeColumn('rough_slow', (history) => history.roughness.slow),
   shapeColumn('held', (history) => history.heldShare),
   shapeColumn('dip_cost', (history) => history.dipCost),
-  shapeColumn('since_dip', metresSinceDip),
   shapeColumn('skipped', (history) => Math.log1p(history.skippedM)),
-  ...HORIZONS_M.map((metres) => shapeColumn(`dips_${metres}`, (_, view) => meanOfFirst(view.dipsAhead, metres))),
-  ...HORIZONS_M.map((metres) => shapeColumn(`swings_${metres}`, (_, view) => meanOfFirst(view.swingsAhead, metres))),
+  ...HORIZONS_M.flatMap((metres, i) => [
+    standColumn(`mean_${metres}`, (view) => view.slowing[i].mean),
+    standColumn(`median_${metres}`, (view) => view.slowing[i].median),
+  ]),
+  // A dip that a connection explains will pass; one that it does not may be harder rock.
+  ...[0, 1].map((rows) =>
+    standColumn(`shortfall_${rows}`, (view) => view.history.connections.chances[rows] * view.shortfall),
+  ),
+  standColumn('rebound', ({ history }) => {
+    const before = Math.max(back(history.logRop, 1), back(history.logRop, 2), back(history.logRop, 3));
+    return history.connections.chances[0] * (before - Math.log(history.row.lastRop));
+  }),
   ...PARAMETERS.flatMap((parameter) => [
     parameterColumn(parameter, 'step', (trail) => back(trail, 0) - back(trail, 1)),
     parameterColumn(parameter, 'rise_5', (trail) => back(trail, 0) - tailMedian(trail, 5)),

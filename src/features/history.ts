@@ -1,5 +1,5 @@
 import type { DepthRow } from '../drilling/depth-row.js';
-import { addToStandPattern, emptyStandPattern, type StandPattern } from './stand-pattern.js';
+import { addToConnections, type Connections, noConnections } from './connections.js';
 import { back, drift, extend, type Trail, tailMedian } from './trail.js';
 
 /**
@@ -16,14 +16,15 @@ export function logParameter(row: Pick<DepthRow, 'readings'>, parameter: Paramet
 }
 
 /** How fast each running mean of ROP follows it, per row. */
-export const ROP_RATES = [0.3, 0.2, 0.1, 0.07, 0.03, 0.01] as const;
+export const ROP_RATES = [0.3, 0.2, 0.1, 0.07, 0.03] as const;
 const ROP_TRAIL_ROWS = 100;
 const PARAMETER_TRAIL_ROWS = 30;
-/** A row this much slower than the rows before it, as a log ratio, is a dip. Most follow a connection. */
+/** A row this much slower than the rows before it, as a log ratio, is a dip. */
 const DIP = 0.3;
 /** ROP that moves less than this from row to row, as a log ratio, is being held by an autodriller. */
 const HELD = 0.02;
-const FAR_M = 99;
+/** However steady ROP has been, a step of this size is no surprise. */
+export const LEAST_ROUGHNESS = 0.05;
 
 /** All that the features remember of one run. It is plain data of bounded size, so it can be checkpointed. */
 export interface History {
@@ -38,11 +39,9 @@ export interface History {
   heldShare: number;
   /** Running mean of the share of time that dips add. */
   dipCost: number;
-  dipDepth: number;
   parameters: Record<Parameter, Trail>;
   parameterRoughness: Record<Parameter, number>;
-  dips: StandPattern;
-  swings: StandPattern;
+  connections: Connections;
 }
 
 function perParameter<Value>(make: () => Value): Record<Parameter, Value> {
@@ -59,32 +58,25 @@ function startHistory(row: DepthRow): History {
     roughness: { fast: 0.1, slow: 0.1 },
     heldShare: 0,
     dipCost: 0,
-    dipDepth: row.depth - FAR_M,
     parameters: perParameter(() => []),
     parameterRoughness: perParameter(() => 0),
-    dips: emptyStandPattern(),
-    swings: emptyStandPattern(),
+    connections: noConnections(),
   };
 }
 
-export function metresSinceDip(history: History): number {
-  return Math.min(FAR_M, history.row.depth - history.dipDepth);
-}
-
 function addRop(history: History, row: DepthRow, keepRows: number): void {
-  const { logRop, roughness, skippedM } = history;
+  const { logRop, roughness } = history;
   const value = Math.log(row.rop);
+  const [previous, usual] = logRop.length === 0 ? [value, value] : [back(logRop, 0), tailMedian(logRop, 7)];
+  const belowUsual = Math.max(0, usual - value);
+  const suddenness = Math.max(0, Math.min(usual, previous) - value) / (roughness.slow + LEAST_ROUGHNESS);
+  addToConnections(history.connections, row, { belowUsual, suddenness }, history.skippedM);
   if (logRop.length > 0) {
-    const step = Math.abs(value - back(logRop, 0));
+    const step = Math.abs(value - previous);
     roughness.fast = drift(roughness.fast, step, 0.3);
     roughness.slow = drift(roughness.slow, step, Math.max(0.05, 1 / (history.rows + 5)));
     history.heldShare = drift(history.heldShare, Number(step < HELD), 0.15);
-    const fall = tailMedian(logRop, 9) - value;
-    const dip = fall > DIP ? 1 - Math.exp(-fall) : 0;
-    if (dip > 0) history.dipDepth = row.depth;
-    history.dipCost = drift(history.dipCost, dip > 0 ? Math.min(5, Math.expm1(fall)) : 0, 0.01);
-    addToStandPattern(history.dips, dip, skippedM);
-    addToStandPattern(history.swings, Math.tanh(value - Math.log(history.meanRop[4])), skippedM);
+    history.dipCost = drift(history.dipCost, belowUsual > DIP ? Math.min(5, Math.expm1(belowUsual)) : 0, 0.01);
   }
   extend(logRop, value, Math.max(keepRows, ROP_TRAIL_ROWS));
   history.meanRop = ROP_RATES.map((rate, i) => drift(history.meanRop[i], row.rop, Math.max(rate, 1 / history.rows)));
