@@ -1,0 +1,44 @@
+import type { Database } from 'better-sqlite3';
+
+/** Entry N takes a store from version N to N + 1. Add to the end; never change an entry that has been released. */
+const MIGRATIONS = [
+  `CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+   INSERT INTO state VALUES ('stream', lower(hex(randomblob(16))));
+   CREATE TABLE layout (id INTEGER PRIMARY KEY, channels TEXT NOT NULL UNIQUE);
+   CREATE TABLE sample_chunk (
+     last_sample INTEGER PRIMARY KEY,
+     recorded_ms INTEGER NOT NULL,
+     after_break INTEGER NOT NULL,
+     layout INTEGER NOT NULL,
+     labels TEXT,
+     numbers BLOB NOT NULL
+   );
+   CREATE TABLE depth_row (seq INTEGER PRIMARY KEY, payload TEXT NOT NULL);
+   CREATE TABLE forecast (seq INTEGER PRIMARY KEY, payload TEXT NOT NULL);
+   CREATE TABLE event (seq INTEGER PRIMARY KEY, payload TEXT NOT NULL);
+   CREATE TABLE snapshot (id INTEGER PRIMARY KEY CHECK (id = 1), seq INTEGER NOT NULL, state BLOB NOT NULL);`,
+];
+
+export const STORE_VERSION = MIGRATIONS.length;
+export const STORE_FILE = 'rigcast.db';
+
+/** The topics whose messages are stored before they are sent. Each has a table of its name. */
+export const QUEUED_TOPICS = ['forecast', 'event'] as const;
+export type QueuedTopic = (typeof QUEUED_TOPICS)[number];
+
+/** The tables of JSON by `seq`. A depth row has the `seq` of its forecast. */
+export type Series = QueuedTopic | 'depth_row';
+
+export function versionOf(db: Database): number {
+  return db.pragma('user_version', { simple: true }) as number;
+}
+
+/** Brings a store up to date, wholly or not at all. */
+export function migrate(db: Database): void {
+  const due = MIGRATIONS.slice(versionOf(db));
+  if (due.length === 0) return;
+  db.transaction(() => {
+    for (const sql of due) db.exec(sql);
+    db.pragma(`user_version = ${STORE_VERSION}`);
+  })();
+}
