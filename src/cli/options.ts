@@ -8,6 +8,10 @@ export function jsonOption(): Option {
   return new Option('--json', 'print the result as one JSON object');
 }
 
+export function configOption(): Option {
+  return new Option('-c, --config <file>', "the gateway's YAML config").makeOptionMandatory();
+}
+
 /** Prints a command's result to stdout: as JSON if asked, else as text. */
 export function printResult(flags: JsonFlag, result: object, text: string): void {
   console.log(flags.json ? JSON.stringify(result) : text);

@@ -1,0 +1,71 @@
+import type { Command } from 'commander';
+import { InputError } from '../../errors.js';
+import { prepareConnections } from '../../gateway/config/connections.js';
+import { type ConfigFile, loadConfig } from '../../gateway/config/load.js';
+import { startModel } from '../../gateway/model-slot.js';
+import { readBundleFile } from '../../infer/bundle.js';
+import { BUILT_IN_MODEL } from '../../infer/forecast.js';
+import { brokerLabel } from '../../ingest/mqtt/connect.js';
+import type { Source } from '../../ingest/sources/source.js';
+import { configOption, type JsonFlag, jsonOption, numberFrom, printResult } from '../options.js';
+
+interface Flags extends JsonFlag {
+  config: string;
+  live?: boolean;
+  seconds: number;
+}
+
+/** Returns the model's id once it has given its golden outputs on this machine. */
+function checkModel({ config, blaming }: ConfigFile): Promise<string> {
+  return blaming(['model'], async () => {
+    if (!config.model) return BUILT_IN_MODEL;
+    const { bundle, runner } = await startModel(readBundleFile(config.model), config);
+    await runner.ready;
+    const { healthy, reason } = runner.status;
+    await runner.close();
+    if (!healthy) throw new InputError(`${bundle.id} does not run here: ${reason}`);
+    return bundle.id;
+  });
+}
+
+function checkDepthIsGiven(sources: Source[]): void {
+  const mayGiveDepth = ({ channels }: Source): boolean =>
+    channels === null || channels.includes('hole_depth') || channels.includes('bit_depth');
+  if (!sources.some(mayGiveDepth))
+    throw new InputError('none gives hole_depth or bit_depth, so nothing can be forecast');
+}
+
+async function check(flags: Flags): Promise<void> {
+  const file = loadConfig(flags.config);
+  const { config } = file;
+  const sources = await prepareConnections(file);
+  const model = await checkModel(file);
+  if (flags.live) {
+    const { checkLive } = await import('../live-check.js');
+    return checkLive(config.sources, config, flags);
+  }
+  await file.blaming(['sources'], () => checkDepthIsGiven(sources));
+  const names = sources.map(({ name }) => name);
+  const publish = config.publish ? brokerLabel(config.publish) : null;
+  const http = config.http ? `${config.http.listen.host}:${config.http.listen.port}` : null;
+  const text = [
+    `${flags.config} is valid.`,
+    `  rig      ${config.rig}`,
+    `  sources  ${names.join(', ')}`,
+    `  model    ${model}`,
+    `  store    ${config.data_dir}`,
+    `  publish  ${publish ?? 'none: everything is only stored'}`,
+    `  http     ${http ?? 'none'}`,
+  ];
+  const result = { ok: true, rig: config.rig, sources: names, model, data_dir: config.data_dir, publish, http };
+  printResult(flags, result, text.join('\n'));
+}
+
+export function define(command: Command): void {
+  command
+    .addOption(configOption())
+    .option('--live', 'connect to the sources, and show what each channel reads')
+    .option('--seconds <n>', 'how long --live listens', numberFrom(0.1, 3600), 5)
+    .addOption(jsonOption())
+    .action(check);
+}

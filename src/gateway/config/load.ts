@@ -1,0 +1,34 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../../errors.js';
+import { type KeyPath, YamlFile } from './parse.js';
+import { type Config, configSchema } from './schema.js';
+
+const MAX_CONFIG_BYTES = 1_000_000;
+
+export interface ConfigFile {
+  config: Config;
+  /** Runs `use`, and gives an `InputError` that it throws the name and line of the key at `path`. */
+  blaming<T>(path: KeyPath, use: () => T | Promise<T>): Promise<T>;
+}
+
+/** Reads and validates a config. The files and secrets that it names are not touched. */
+export function loadConfig(path: string): ConfigFile {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory()) throw new InputError(`config ${path}: no such file`);
+  if (stats.size > MAX_CONFIG_BYTES) throw new InputError(`config ${path} is over the limit of 1 MB`);
+  const file = new YamlFile(path, readFileSync(path, 'utf8'));
+  const settings = file.parse(configSchema);
+  const configDir = dirname(resolve(path));
+  const model = settings.model && resolve(configDir, settings.model);
+  return {
+    config: { ...settings, configDir, data_dir: resolve(configDir, settings.data_dir), model },
+    async blaming(keyPath, use) {
+      try {
+        return await use();
+      } catch (error) {
+        throw error instanceof InputError ? file.refusal([{ path: keyPath, message: error.message }]) : error;
+      }
+    },
+  };
+}

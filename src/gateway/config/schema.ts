@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { THRESHOLD_TABLE } from '../../drilling/thresholds.js';
+import { forecastSettingsSchema } from '../../infer/settings.js';
+import { brokerSchema } from '../../ingest/mqtt/connect.js';
+import { constantsSchema } from '../../ingest/sources/constants.js';
+import { sourceSchema } from '../../ingest/sources/types.js';
+import type { Address } from '../http.js';
+import { inferenceSchema } from '../inference/config.js';
+
+/** The name is one level of a topic, and part of client ids and access lists. */
+const RIG_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
+const RIG_NAME_FORM = 'must be 1 to 64 letters, digits, dots, dashes or underscores, such as rig-7';
+const MAX_SOURCES = 64;
+
+const LISTEN = /^(?:(?:\[([\da-f:.]+)\]|([\w.-]+)):)?(\d{1,5})$/i;
+const LISTEN_FORM = 'must be a port, or an address and a port such as 127.0.0.1:8080';
+const MAX_PORT = 65_535;
+
+function parseAddress(listen: string | number, context: z.RefinementCtx): Address {
+  const [, ipv6, host = ipv6 ?? '127.0.0.1', port] = LISTEN.exec(String(listen)) ?? [];
+  if (!(Number(port) <= MAX_PORT)) context.addIssue(LISTEN_FORM);
+  return { host, port: Number(port) };
+}
+
+const thresholdsSchema = z.strictObject(
+  Object.fromEntries(
+    Object.entries(THRESHOLD_TABLE).map(([name, spec]) => [
+      name,
+      z.number().min(spec.min).max(spec.max).default(spec.default).describe(spec.description),
+    ]),
+  ),
+);
+
+const publishSchema = brokerSchema.extend({
+  backlog_per_s: z
+    .number()
+    .min(0.1)
+    .max(100_000)
+    .default(50)
+    .describe('Messages a second at which the backlog is sent after an outage.'),
+  live_interval_s: z
+    .number()
+    .min(0.1)
+    .max(3600)
+    .default(2)
+    .describe('Seconds between two `live` messages. One is sent only if something has changed.'),
+});
+
+const storeSchema = z.strictObject({
+  max_mb: z.number().min(2).max(10_000_000).default(4000).describe("The cap on the store's files, in MB."),
+  retention_days: z
+    .number()
+    .min(0.01)
+    .max(36_500)
+    .default(90)
+    .describe('Days of raw samples to keep. Rows, forecasts and events stay until the cap.'),
+});
+
+const httpSchema = z.strictObject({
+  listen: z
+    .union([z.string({ error: LISTEN_FORM }), z.number()])
+    .transform(parseAddress)
+    .prefault('127.0.0.1:8080')
+    .describe('The address and port. A port alone is on loopback.'),
+});
+
+export const configSchema = z.strictObject({
+  rig: z
+    .string({ error: ({ input }) => (typeof input === 'number' ? 'must be text: put a number in quotes' : undefined) })
+    .regex(RIG_NAME, RIG_NAME_FORM)
+    .describe("The rig's name in topics: up to 64 letters, digits, dots, dashes or underscores."),
+  data_dir: z.string().min(1).default('data').describe('The folder of the store. It is made if it is missing.'),
+  model: z.string().min(1).optional().describe('A model bundle. Without one, the built-in forecaster is used.'),
+  sources: z
+    .array(sourceSchema)
+    .min(1, 'needs at least one source')
+    .max(MAX_SOURCES)
+    .describe('Where readings come from.'),
+  constants: constantsSchema.prefault({}).describe('Values that no sensor gives.'),
+  thresholds: thresholdsSchema.prefault({}).describe('How rig state and depth are judged.'),
+  forecast: forecastSettingsSchema.prefault({}).describe('How forecasts are made.'),
+  inference: inferenceSchema.prefault({}).describe('Where the model runs.'),
+  store: storeSchema.prefault({}).describe('How much is kept.'),
+  publish: publishSchema.optional().describe('The broker to publish to. Without it, everything is only stored.'),
+  http: httpSchema.optional().describe('Serves `/healthz` and `/metrics`. Without it, nothing listens.'),
+  log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info').describe('The least that is logged.'),
+});
+
+export type PublishConfig = z.infer<typeof publishSchema>;
+
+/** A config file's settings, with defaults filled in and `data_dir` and `model` made absolute. */
+export type Config = z.infer<typeof configSchema> & {
+  /** The folder that other relative paths start from. */
+  configDir: string;
+};

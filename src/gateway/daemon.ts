@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { prepareConnections } from './config/connections.js';
+import { loadConfig } from './config/load.js';
+import { Gateway } from './gateway.js';
+import { createLog } from './log.js';
+import { SystemdNotifier } from './systemd.js';
+
+const PROBE_MS = 2000;
+
+/** Feeds systemd's watchdog only as a probe gets through the pipeline and onto the disk. */
+async function reportProgress(gateway: Gateway, systemd: SystemdNotifier, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    const { model, problems } = gateway.status();
+    systemd.status(problems[0] ?? `Forecasting with ${model}`);
+    await gateway.caughtUp();
+    systemd.progress();
+    await sleep(PROBE_MS, null, { signal }).catch(() => {});
+  }
+}
+
+/** Runs a gateway as this process's one job, until SIGTERM or SIGINT. */
+export async function runDaemon(configPath: string): Promise<void> {
+  const stopping = new AbortController();
+  const stopped = new Promise((resolve) => stopping.signal.addEventListener('abort', resolve));
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
+
+  const file = loadConfig(configPath);
+  const log = createLog(file.config.log_level);
+  const gateway = new Gateway(file.config, await prepareConnections(file), log);
+  // Nothing is tidied up: the store is made to survive a kill, and systemd starts us again.
+  const die = (error: unknown): never => {
+    log.fatal({ stack: (error as Error | undefined)?.stack }, gateway.explainFatal(error));
+    process.exit(1);
+  };
+  gateway.on('fatal', die);
+  process.on('uncaughtException', die);
+  await gateway.start().catch(die);
+
+  const systemd = new SystemdNotifier((message) => log.warn(message));
+  void systemd.ready();
+  if (process.env.NOTIFY_SOCKET) void reportProgress(gateway, systemd, stopping.signal);
+  // A source between two tries may hold nothing that keeps the process alive.
+  const keepAlive = setInterval(() => {}, 2 ** 30);
+  await stopped;
+  clearInterval(keepAlive);
+  await Promise.all([systemd.stopping(), gateway.stop()]);
+}

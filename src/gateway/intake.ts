@@ -1,0 +1,73 @@
+import { type MergerCheckpoint, SampleMerger } from '../ingest/sources/merge.js';
+import type { Source, SourceSink, Update } from '../ingest/sources/source.js';
+import type { Config } from './config/schema.js';
+import type { Journal } from './journal.js';
+import type { LiveMessage, Notify } from './messages.js';
+import { REMEMBERED_SAMPLES, RepeatFilter } from './repeats.js';
+import type { StoredSample, StoreReader } from './store/reader.js';
+
+type Settings = Pick<Config, 'sources' | 'constants'>;
+
+/** Merges what the sources give into numbered samples, and has each stored before its source may acknowledge it. */
+export class Intake {
+  /** The id of the last sample, which is also how many there have been. */
+  sampleId: number;
+  /** The latest sample's time, since the start. */
+  sampleTime: number | null = null;
+  private readonly merger: SampleMerger;
+  private readonly repeats = new RepeatFilter();
+  private readonly mergerState = (): string => JSON.stringify(this.merger.checkpoint());
+
+  constructor(
+    private readonly settings: Settings,
+    store: StoreReader,
+    private readonly journal: Journal,
+    private readonly notify: Notify,
+  ) {
+    this.sampleId = store.lastSampleId();
+    this.merger = restoreMerger(settings, store.state('checkpoint.merger'));
+    for (const { sample } of store.samples(Math.max(0, this.sampleId - REMEMBERED_SAMPLES))) this.repeats.isNew(sample);
+  }
+
+  /** `sources` are in the config's order. */
+  start(sources: readonly Source[], onSample: (stored: StoredSample) => void): void {
+    for (const [index, source] of sources.entries()) {
+      const sink: SourceSink = {
+        take: (update) => this.take(index, update, onSample),
+        whenStored: (callback) => this.journal.whenStored(callback),
+        fault: (fault) => {
+          const message = fault ?? `Source ${source.name} is working again.`;
+          this.notify({ type: fault ? 'source_fault' : 'source_recovered', message, detail: { source: source.name } });
+        },
+      };
+      source.start(sink);
+    }
+  }
+
+  /** Every channel's value now; null where it is stale. */
+  channels(): LiveMessage['channels'] {
+    return this.merger.current(Date.now());
+  }
+
+  private take(index: number, update: Update, onSample: (stored: StoredSample) => void): void {
+    const sample = this.merger.take(index, update, Date.now());
+    this.journal.setState('checkpoint.merger', this.mergerState);
+    if (!sample || (update.time !== undefined && !this.repeats.isNew(sample))) return;
+    // Only a broker keeps what was sent while we were stopped, and only its own times can place it.
+    const resumes = this.settings.sources[index].type === 'mqtt' && update.time !== undefined;
+    const afterBreak = this.sampleTime === null && this.sampleId > 0 && !resumes;
+    const stored = { id: ++this.sampleId, sample, afterBreak };
+    this.sampleTime = sample.time;
+    this.journal.addSample(stored);
+    onSample(stored);
+  }
+}
+
+function restoreMerger({ sources, constants }: Settings, saved: unknown): SampleMerger {
+  try {
+    return new SampleMerger(sources, constants, JSON.parse(String(saved)) as MergerCheckpoint);
+  } catch {
+    // It holds only each channel's latest value, which the sources soon give again.
+    return new SampleMerger(sources, constants);
+  }
+}

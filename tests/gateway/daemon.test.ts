@@ -1,0 +1,179 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { expect, onTestFinished, test } from 'vitest';
+import { RigTracker } from '../../src/drilling/rig-tracker.js';
+import { MESSAGE_SCHEMAS } from '../../src/gateway/messages.js';
+import { Forecaster } from '../../src/infer/forecaster.js';
+import { rigcast } from '../support/cli.js';
+import { counting, drillingSamples, inStore, startGateway, watchRig, writeConfig } from '../support/gateway.js';
+import { needProgram } from '../support/machine.js';
+import { startMosquitto } from '../support/mosquitto.js';
+
+/** What the pipeline gives for these samples with no gateway around it. */
+async function offlineForecasts(samples) {
+  const [tracker, forecaster] = [new RigTracker(), new Forecaster()];
+  const rows = samples.flatMap((sample) => tracker.push(sample).rows);
+  return (await Promise.all(rows.map((row) => forecaster.push(row)))).map(({ forecast }) => forecast);
+}
+
+const bodies = (messages) => messages.map(({ schema, rig, stream, seq, ...body }) => body);
+const types = (events) => events.map(({ type }) => type);
+
+async function startRig(context, settings = {}) {
+  const broker = await startMosquitto(context);
+  const config = writeConfig(broker.url, settings);
+  const rig = await watchRig(broker.url);
+  const gateway = await startGateway(config);
+  await rig.sourcesConnected();
+  return { broker, config, rig, gateway };
+}
+
+test('samples in give forecasts, live, status and metrics out, and SIGTERM stops it cleanly', async (context) => {
+  const { config, rig, gateway } = await startRig(context, { http: { listen: 0 } });
+  const samples = drillingSamples(20);
+  await rig.feed(samples);
+  await rig.reached(1020);
+  expect(bodies(rig.forecast)).toEqual(await offlineForecasts(samples));
+  expect(rig.forecast.map(({ seq }) => seq)).toEqual(counting(1, rig.forecast.length));
+
+  const { time, ...channels } = samples.at(-1);
+  await expect
+    .poll(() => rig.live.at(-1))
+    .toMatchObject({ stale: false, channels: { ...channels, gamma: null }, forecast: rig.forecast.at(-1) });
+  expect(rig.live.at(-1).state).toMatch(/rotary/);
+  await expect.poll(() => rig.status.at(-1)).toMatchObject({ online: true, model: 'built-in', backlog: 0 });
+
+  const url = await gateway.httpUrl();
+  expect(await (await fetch(`${url}/healthz`)).json()).toMatchObject({ ok: true, problems: [] });
+  expect(await (await fetch(`${url}/metrics`)).text()).toContain(`\nrigcast_samples_total ${samples.length}\n`);
+  expect((await fetch(`${url}/constructor`)).status).toBe(404);
+  expect((await fetch(`${url}/healthz`, { method: 'POST' })).status).toBe(405);
+
+  const second = await rigcast(['run', '-c', config.path]);
+  expect(second).toMatchObject({ code: 2, stderr: expect.stringContaining('another rigcast is running') });
+
+  expect(await gateway.stop()).toMatchObject({ code: 0, stdout: '' });
+  await expect.poll(() => rig.status.at(-1)).toMatchObject({ online: false, model: 'built-in' });
+  expect(gateway.log().every(({ level }) => level === 'info')).toBe(true);
+  expect(inStore(config, (store) => [...store.samples()].map(({ sample }) => sample))).toEqual(samples);
+  for (const [topic, schema] of Object.entries(MESSAGE_SCHEMAS)) {
+    for (const message of rig[topic]) expect(schema.parse(message)).toEqual(message);
+  }
+});
+
+test('Restart: nothing acknowledged is sent again, and what came meanwhile is taken in', async (context) => {
+  const { config, rig, gateway } = await startRig(context);
+  const samples = drillingSamples(30);
+  await rig.feed(samples.slice(0, 150));
+  await expect.poll(() => rig.forecast.length).toBeGreaterThan(10);
+  await gateway.stop();
+  await rig.feed(samples.slice(150, 250));
+  const second = await startGateway(config);
+  await rig.feed([...samples.slice(100, 200), ...samples.slice(250)]);
+  await rig.reached(1030);
+  expect(bodies(rig.forecast)).toEqual(await offlineForecasts(samples));
+  expect(rig.event).toEqual([]);
+
+  await second.stop('SIGKILL');
+  const { schema, stream } = rig.forecast[0];
+  await expect.poll(() => rig.status.at(-1)).toEqual({ schema, rig: 'rig-7', stream, online: false });
+  expect(inStore(config, (store) => store.lastSampleId())).toBe(samples.length);
+});
+
+test('unreadable checkpoints are rebuilt from the stored rows', async (context) => {
+  const { config, rig, gateway } = await startRig(context);
+  const samples = drillingSamples(30);
+  await rig.feed(samples.slice(0, 150));
+  await expect.poll(() => inStore(config, (store) => store.lastSampleId())).toBe(150);
+  await gateway.stop();
+  new Sqlite(join(config.dataDir, 'rigcast.db'))
+    .exec(`UPDATE snapshot SET state = x'00'; UPDATE state SET value = '{' WHERE key GLOB 'checkpoint.*er'`)
+    .close();
+  await startGateway(config);
+  await rig.feed(samples.slice(150));
+  await rig.reached(1030);
+  expect(types(rig.event).filter((type) => type === 'checkpoint_rebuilt')).toHaveLength(2);
+  const offline = await offlineForecasts(samples);
+  expect(rig.forecast.map(({ run, depth_m }) => [run, depth_m])).toEqual(offline.map(({ depth_m }) => [1, depth_m]));
+  expect(rig.forecast.at(-1).ahead[0].rop_m_h / offline.at(-1).ahead[0].rop_m_h).toBeCloseTo(1, 1);
+});
+
+test('Corrupt buffer at start: it is set aside and reported, as are a bad model and a taken port', async (context) => {
+  const broker = await startMosquitto(context);
+  const squatter = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void squatter.close());
+  await once(squatter, 'listening');
+  const config = writeConfig(broker.url, { model: 'bad.rigcast', http: { listen: squatter.address().port } });
+  const garbage = 'not a database '.repeat(1000);
+  mkdirSync(config.dataDir);
+  writeFileSync(join(config.dataDir, 'rigcast.db'), garbage);
+  writeFileSync(join(config.folder, 'bad.rigcast'), garbage);
+
+  const rig = await watchRig(broker.url);
+  await startGateway(config);
+  await rig.sourcesConnected();
+  await rig.feed(drillingSamples(3));
+  await rig.reached(1003);
+  expect(types(rig.event)).toEqual(['store_set_aside', 'model_fault']);
+  expect(readFileSync(join(rig.event[0].detail.folder, 'rigcast.db'), 'utf8')).toBe(garbage);
+  await expect
+    .poll(() => rig.status.at(-1).problems)
+    .toEqual([expect.stringContaining('bad.rigcast'), expect.stringContaining('EADDRINUSE')]);
+});
+
+test('a full disk is reported and survived, and what was not stored is not acknowledged', async (context) => {
+  const prlimit = needProgram(context, 'prlimit');
+  const { config, rig, gateway } = await startRig(context, { http: { listen: 0 } });
+  const limitFileSize = ({ child }, bytes) => execFileSync(prlimit, [`--pid=${child.pid}`, `--fsize=${bytes}:`]);
+  const samples = drillingSamples(30);
+  const writable = () => expect.poll(() => rig.status.at(-1).store?.writable);
+
+  limitFileSize(gateway, 0);
+  await rig.feed(samples.slice(0, 100));
+  await writable().toBe(false);
+  expect((await fetch(`${await gateway.httpUrl()}/healthz`)).status).toBe(503);
+  await expect.poll(() => rig.live.at(-1).channels.hole_depth).toBe(samples[99].hole_depth);
+  expect(rig.forecast).toEqual([]);
+  limitFileSize(gateway, 'unlimited');
+  await expect.poll(() => types(rig.event)).toEqual(['store_fault', 'store_recovered']);
+  await writable().toBe(true);
+
+  limitFileSize(gateway, 0);
+  await rig.feed(samples.slice(100));
+  await writable().toBe(false);
+  await gateway.stop('SIGKILL');
+  await startGateway(config);
+  await rig.reached(1030);
+  const distinct = [...new Map(rig.forecast.map((message) => [message.seq, message])).values()];
+  expect(bodies(distinct)).toEqual(await offlineForecasts(samples));
+});
+
+test('stale channels are null, and a stop of a source without its own times is a gap', async (context) => {
+  const broker = await startMosquitto(context);
+  const sources = [{ type: 'mqtt', url: broker.url, topic: 'sensors/rig-7', stale_s: 1 }];
+  const config = writeConfig(broker.url, { sources });
+  const rig = await watchRig(broker.url);
+  const gateway = await startGateway(config);
+  await rig.sourcesConnected();
+  await rig.feed([{ hole_depth: 1000, wob: 50 }]);
+  await expect
+    .poll(() => rig.live.at(-1))
+    .toMatchObject({ time: expect.any(String), stale: true, state: null, channels: { hole_depth: null, wob: null } });
+  await gateway.stop();
+  await startGateway(config);
+  await rig.feed([{ hole_depth: 1000, wob: 50 }]);
+  await expect.poll(() => types(rig.event)).toEqual(['data_gap']);
+});
+
+test('a store from a later release stops `run` before anything is changed', async () => {
+  const config = writeConfig('mqtt://127.0.0.1:1');
+  mkdirSync(config.dataDir);
+  new Sqlite(join(config.dataDir, 'rigcast.db')).exec('PRAGMA user_version = 99').close();
+  const { code, stderr } = await rigcast(['run', '-c', config.path]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('store version 99')]);
+  expect(readdirSync(config.dataDir).sort()).toEqual(['rigcast.db', 'rigcast.lock']);
+});
