@@ -1,3 +1,5 @@
+import type { Report } from './event.js';
+
 /** Less than the 1/8 in between catalogue sizes, and more than rounding between inches and millimetres. */
 const SAME_BIT_MM = 2;
 
@@ -22,6 +24,10 @@ export function startRun(run: BitRun): boolean {
   if (gaveRows) run.number++;
   run.top = run.lastRow = null;
   return gaveRows;
+}
+
+export function announceRun(run: BitRun, reason: string, because: string, report: Report): void {
+  if (startRun(run)) report('new_run', `Run ${run.number} begins: ${because}.`, { run: run.number, reason });
 }
 
 /** Notes the bit in use, and returns whether it is another than before. A missing size is NaN. */

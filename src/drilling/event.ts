@@ -11,3 +11,6 @@ export interface RigEvent {
   /** Figures particular to the type, with snake_case names that end in their unit. */
   detail?: Record<string, string | number | boolean | null>;
 }
+
+/** Raises an event at the rig's present time and depth. */
+export type Report = (type: string, message: string, detail: RigEvent['detail']) => void;

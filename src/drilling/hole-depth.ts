@@ -5,8 +5,10 @@ import type { Thresholds } from './thresholds.js';
 export const DEPTH_NOISE_M = 0.05;
 /** Smaller steps are not worth an event: some recorders give depth in whole feet. */
 export const SMALLEST_CORRECTION_M = 0.35;
-/** A gain is suspect when it is this fast, this many times the recent ROP, and this much more than that would make. */
-const SUDDEN = { ropMPerH: 100, timesRecent: 3, excessM: 0.2 };
+/** Slower than this is never suspect. Faster is drilling only if the other signs agree. */
+export const BRISK_ROP_M_H = 100;
+/** A brisk gain is suspect when it is this many times the recent ROP, and this much more than that would make. */
+const SUDDEN = { timesRecent: 3, excessM: 0.2 };
 /** A correction that a recorder spreads over several samples is over within this length. */
 const LONGEST_RAMP_M = 3;
 /** A step the size of a new well is believed once hole is made from it, or after this long. */
@@ -17,6 +19,8 @@ export interface HoleDepth {
   depth: number | null;
   /** Recent on-bottom seconds per metre. */
   paceSPerM: number | null;
+  /** The same before the latest stretch, which may have ended off bottom. */
+  earlierPaceSPerM: number | null;
   /** The last reading that disagreed with `depth`, until it is believed or withdrawn. */
   doubted: number | null;
   doubtedForS: number;
@@ -28,14 +32,16 @@ export interface HoleDepth {
  * `drilled`: new hole down to the reading. `stepped`: the depth is now the reading, though no one saw it drilled.
  * `doubted`: wait for more readings.
  */
-export type DepthVerdict = 'still' | 'drilled' | 'stepped' | 'doubted';
+type DepthVerdict = 'still' | 'drilled' | 'stepped' | 'doubted';
 
 export function newHoleDepth(): HoleDepth {
-  return { depth: null, paceSPerM: null, doubted: null, doubtedForS: 0, silentS: 0 };
+  return { depth: null, paceSPerM: null, earlierPaceSPerM: null, doubted: null, doubtedForS: 0, silentS: 0 };
 }
 
 export interface DepthReading {
   depth: number;
+  /** How far it lies below the bottom. */
+  gain: number;
   /** It is the bit's depth, which rises off bottom, standing in for the hole's. */
   fromBit: boolean;
   /** The time in which any new hole must have been made. */
@@ -53,8 +59,7 @@ export function judgeDepth(hole: HoleDepth, reading: DepthReading, bottom: OnBot
 }
 
 function judge(hole: HoleDepth, reading: DepthReading, bottom: OnBottom, limits: Thresholds): DepthVerdict {
-  if (hole.depth === null) return 'stepped';
-  const gain = reading.depth - hole.depth;
+  const { gain } = reading;
   if (gain <= 0 && (reading.fromBit || gain >= -SMALLEST_CORRECTION_M)) return 'still';
 
   const sinceDoubted = reading.depth - (hole.doubted ?? Number.NaN);
@@ -85,5 +90,5 @@ function isDrillable(hole: HoleDepth, gain: number, seconds: number, limits: Thr
   if (isTooFast(gain, seconds, limits)) return false;
   if (hole.paceSPerM === null) return true;
   const usual = seconds / hole.paceSPerM;
-  return gain <= Math.max((SUDDEN.ropMPerH * seconds) / 3600, SUDDEN.timesRecent * usual, usual + SUDDEN.excessM);
+  return gain <= Math.max((BRISK_ROP_M_H * seconds) / 3600, SUDDEN.timesRecent * usual, usual + SUDDEN.excessM);
 }

@@ -27,6 +27,9 @@ export interface OnBottom {
   pushing: boolean;
   /** Part of this wait was not seen. */
   blind: boolean;
+  /** For how long, by the clock. */
+  unseenS: number;
+  fromStep: boolean;
   /** At the last growth: how far the logged bit trailed the hole, the block's height, the pumps and the weight. */
   trailM: number;
   block: number | null;
@@ -42,6 +45,8 @@ export function newOnBottom(): OnBottom {
     left: false,
     pushing: false,
     blind: true,
+    unseenS: 0,
+    fromStep: false,
     trailM: 0,
     block: null,
     pumpsOn: false,
@@ -49,36 +54,61 @@ export function newOnBottom(): OnBottom {
   };
 }
 
-/** Whether the whole wait was drilling time. */
-export function stayedOnBottom(bottom: OnBottom, limits: Thresholds): boolean {
-  return !bottom.left && (bottom.pushing || bottom.waitS <= Math.max(limits.stall_s, STALL_TICKS * bottom.tickS));
+function stallS(bottom: OnBottom, limits: Thresholds): number {
+  return Math.max(limits.stall_s, STALL_TICKS * bottom.tickS);
+}
+
+/** Whether the whole wait was drilling time. A slow log's step between readings, `stepS`, is never a stall. */
+export function stayedOnBottom(bottom: OnBottom, stepS: number, limits: Thresholds): boolean {
+  return !bottom.left && (bottom.pushing || bottom.waitS <= Math.max(stepS, stallS(bottom, limits)));
 }
 
 /** Starts a new wait at a sample that deepened the hole by `length`. */
-export function holeGrew(bottom: OnBottom, length: number, holeDepth: number, gauges: Gauges, rig: RigActivity): void {
+export function holeGrew(
+  bottom: OnBottom,
+  length: number,
+  holeDepth: number,
+  gauges: Gauges,
+  rig: RigActivity,
+  limits: Thresholds,
+): void {
   const lift = holeDepth - gauges[BIT_DEPTH];
   if (!Number.isNaN(lift)) bottom.trailM = Math.max(0, Math.min(lift, bottom.trailM + length + TRAIL_GROWTH_M));
-  bottom.tickS = bottom.left ? bottom.tickS : bottom.waitS;
-  bottom.waitS = bottom.offS = 0;
-  bottom.blind = false;
-  bottom.left = lift - bottom.trailM > PICKED_UP_M;
-  bottom.block = orNull(gauges[BLOCK]);
+  restartWait(bottom, lift - bottom.trailM > PICKED_UP_M, gauges, limits);
   bottom.pumpsOn = rig.pumpsOn;
   bottom.pushing = bottom.loaded = rig.loaded;
 }
 
-/** Notes a sample that made no hole. `lift` is how far the bit is above the bottom, or NaN. */
+/** Starts a new wait at a depth that was set, not drilled. */
+export function holeStepped(bottom: OnBottom, gauges: Gauges, limits: Thresholds): void {
+  restartWait(bottom, false, gauges, limits);
+  bottom.fromStep = true;
+}
+
+function restartWait(bottom: OnBottom, left: boolean, gauges: Gauges, limits: Thresholds): void {
+  if (!bottom.left) bottom.tickS = Math.min(bottom.waitS, stallS(bottom, limits));
+  bottom.waitS = bottom.offS = bottom.unseenS = 0;
+  bottom.blind = bottom.fromStep = false;
+  bottom.left = left;
+  bottom.block = orNull(gauges[BLOCK]);
+}
+
+/** Notes a sample that made no hole. */
 export function holeWaited(
   bottom: OnBottom,
   seconds: number,
-  lift: number,
+  holeDepth: number,
+  gauges: Gauges,
   rig: RigActivity,
   limits: Thresholds,
 ): void {
-  const lifted = lift - bottom.trailM;
+  const lift = holeDepth - gauges[BIT_DEPTH] - bottom.trailM;
+  const pickedUp = lift > PICKED_UP_M || gauges[BLOCK] - (bottom.block ?? Number.NaN) > PICKED_UP_M;
   const pumpsStopped = bottom.pumpsOn && rig.pumpsOff;
   const weightOff = bottom.loaded && rig.unloaded;
-  bottom.offS = lifted > limits.on_bottom_m || pumpsStopped || weightOff ? bottom.offS + seconds : 0;
-  if (bottom.offS > HEAVE_PERIOD_S || lifted > PICKED_UP_M || (pumpsStopped && !rig.loaded)) bottom.left = true;
+  bottom.offS = lift > limits.on_bottom_m || pumpsStopped || weightOff ? bottom.offS + seconds : 0;
+  if (pickedUp || bottom.offS > HEAVE_PERIOD_S || (pumpsStopped && !rig.loaded)) bottom.left = true;
   if (!rig.loaded) bottom.pushing = false;
+  // This wait began at no tick of the depth, so its length says nothing of the pace.
+  if (bottom.fromStep) bottom.blind = true;
 }

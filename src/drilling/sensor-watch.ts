@@ -1,11 +1,9 @@
 import { CHANNEL_UNITS, NUMERIC_CHANNELS, PHYSICAL_RANGE, type Sample } from './channels.js';
-import type { RigEvent } from './event.js';
+import type { Report } from './event.js';
 import { BLOCK, type Gauges, slotOf, WOB } from './gauges.js';
 import type { OnBottom } from './on-bottom.js';
 import type { RigActivity } from './rig-activity.js';
 import type { Thresholds } from './thresholds.js';
-
-export type Report = (type: string, message: string, detail: RigEvent['detail']) => void;
 
 /** Sensors that never hold still while the bit drills. RPM, flow and mud weight are setpoints, and do. */
 const RESTLESS = (['wob', 'hookload', 'torque', 'spp', 'block_position'] as const).map(slotOf);

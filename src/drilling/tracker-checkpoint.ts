@@ -26,12 +26,8 @@ export interface TrackerCheckpoint {
   readings: RowReadings;
   sensors: SensorWatch;
   drilling: boolean;
-  /** The pace before the latest stretch, which may have ended off bottom. */
-  earlierPaceSPerM: number | null;
   /** Seconds since `hole_depth` last had a value; null if it never has. */
   holeSilentS: number | null;
-  /** Seconds by the clock, since the hole last grew, in which the rig was not seen. */
-  unseenS: number;
   gapDeclared: boolean;
 }
 
@@ -49,9 +45,7 @@ export function newCheckpoint(): TrackerCheckpoint {
     readings: newRowReadings(),
     sensors: newSensorWatch(),
     drilling: false,
-    earlierPaceSPerM: null,
     holeSilentS: null,
-    unseenS: 0,
     gapDeclared: false,
   };
 }
