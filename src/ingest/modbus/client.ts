@@ -17,14 +17,18 @@ export interface ClientOptions {
   pauseMs: number;
   /** Given for RTU framing. It outlives the link, as a device server passes a late reply to the next connection. */
   unanswered?: Unanswered;
+  /** For Modbus TCP: where the last link's transaction ids stopped, for the same reason. */
+  transactionId?: number;
 }
 
-type Library = typeof ModbusRTU & { TcpPort: new (options: object) => unknown };
+type TcpPort = { _transactionIdWrite: number };
+type Library = typeof ModbusRTU & { TcpPort: new (options: object) => TcpPort };
 
 /** Reads registers over one link, a request at a time. Nothing else of the library is exposed, so nothing is written. */
 export class ModbusClient {
   private readonly master: ModbusRTU;
   private readonly rtu: RtuPort | undefined;
+  private readonly tcp: TcpPort | undefined;
   private quietSince = Number.NEGATIVE_INFINITY;
   private abandon: ((cause: unknown) => void) | undefined;
 
@@ -34,10 +38,16 @@ export class ModbusClient {
   ) {
     const Master: Library = createRequire(import.meta.url)('modbus-serial');
     this.rtu = options.unanswered && new RtuPort(link.stream, options.unanswered);
-    this.master = new Master(this.rtu ?? new Master.TcpPort({ socket: link.stream }));
+    this.tcp = this.rtu ? undefined : new Master.TcpPort({ socket: link.stream });
+    this.master = new Master(this.rtu ?? this.tcp);
     this.master.open();
+    if (this.tcp) this.tcp._transactionIdWrite = options.transactionId ?? 1;
     // The library leaves a request pending when its link ends.
     link.ended.addEventListener('abort', () => this.abandon?.(link.ended.reason));
+  }
+
+  get transactionId(): number | undefined {
+    return this.tcp?._transactionIdWrite;
   }
 
   /** Rejects only when the link has ended. */

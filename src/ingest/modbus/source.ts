@@ -28,6 +28,7 @@ class ModbusSource extends LinkSource {
   private readonly devices: Device[];
   /** Undefined for Modbus TCP, whose replies carry a transaction id. */
   private readonly unanswered: Unanswered | undefined;
+  private client: ModbusClient | undefined;
   private nextPollAt = 0;
   private lastTime: number | null = null;
 
@@ -68,7 +69,9 @@ class ModbusSource extends LinkSource {
     const { config, unanswered } = this;
     const frameGapMs = Math.max(SHORTEST_FRAME_GAP_MS, Math.ceil((1000 * FRAME_GAP_BITS) / config.baud));
     const pauseMs = config.pause_ms ?? (unanswered ? frameGapMs : 0);
-    const client = new ModbusClient(link, { timeoutMs: config.timeout_ms, pauseMs, unanswered });
+    const transactionId = this.client?.transactionId;
+    const client = new ModbusClient(link, { timeoutMs: config.timeout_ms, pauseMs, unanswered, transactionId });
+    this.client = client;
     let timeoutsInARow = 0;
     while (timeoutsInARow < TIMEOUTS_BEFORE_REOPENING) {
       await pause(this.nextPollAt - performance.now(), link.ended);

@@ -42,6 +42,10 @@ export async function serveModbus(samples: Samples, options: ModbusOptions = {})
   const waiter = new Waiter();
   // Shared while samples wait to be polled, so that a reader that reconnects carries on where it was.
   const sharedPoll = everySample ? new Poll() : undefined;
+  let onSample = (): void => {};
+  const firstSample = new Promise<void>((resolve) => {
+    onSample = resolve;
+  });
   let latest: Sample | undefined;
   /** How many polls have begun on the latest sample. */
   let polls = 0;
@@ -60,6 +64,7 @@ export async function serveModbus(samples: Samples, options: ModbusOptions = {})
     for await (const sample of paced(samples, speed, waiter.closed)) {
       latest = sample;
       polls = 0;
+      onSample();
       if (++count === 1 || everySample) await waiter.until(() => polls > 0);
     }
     // The second poll shows that the first is complete.
@@ -67,8 +72,10 @@ export async function serveModbus(samples: Samples, options: ModbusOptions = {})
     return count;
   }
 
-  const server = createServer((socket) => {
+  const server = createServer(async (socket) => {
     const poll = sharedPoll ?? new Poll();
+    // A request may come before the first sample has been read from its file.
+    await firstSample;
     answerRequests(socket, (span) => registersOf(sampleFor(poll, span), span.table));
   });
   const { address, url, close } = await listen(server, options);

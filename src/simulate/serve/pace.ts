@@ -19,7 +19,7 @@ export async function* paced(samples: Samples, speed: number, closed: AbortSigna
     const now = performance.now();
     const stepMs = Math.max(0, sample.time - (lastTime ?? sample.time)) / speed;
     lastTime = sample.time;
-    dueAt = Math.max(dueAt + Math.min(stepMs, LONGEST_WAIT_MS), now - LONGEST_CATCH_UP_MS);
+    dueAt = (now - dueAt > LONGEST_CATCH_UP_MS ? now : dueAt) + Math.min(stepMs, LONGEST_WAIT_MS);
     if (dueAt > now) await pause(dueAt - now, closed);
     else if (++count % SAMPLES_PER_TURN === 0) await setImmediate();
     if (closed.aborted) return;
