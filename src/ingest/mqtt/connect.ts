@@ -22,7 +22,7 @@ const SESSION_EXPIRY_S = 30 * 86_400;
 /** Messages that an MQTT 5 broker may send ahead of our acknowledgements, and so the most in one commit. */
 const RECEIVE_MAXIMUM = 1000;
 /** Publishing while offline fails once this many messages wait in memory. */
-const MAX_WAITING = 5000;
+const MAX_WAITING = 1000;
 
 const text = z.string().min(1);
 

@@ -43,7 +43,7 @@ class MqttSource implements Source {
     private readonly context: SourceContext,
   ) {
     this.filters = topicFilters(config);
-    this.name = config.name ?? `${brokerLabel(config)}/${this.filters[0]}`;
+    this.name = config.name ?? `mqtt ${this.filters[0]}`;
     this.channels = config.channels ? (Object.keys(config.channels) as Channel[]) : null;
     this.decoder = new PayloadDecoder(config, {
       take: (update) => this.take(update),
@@ -112,7 +112,7 @@ class MqttSource implements Source {
       return connectMqtt({ ...config, client_id: undefined }, { ...options, clientId });
     }
     // The broker's address is left out: the session must outlive a change from its IP address to its name.
-    const identity = JSON.stringify([context.rig, config.name ?? this.filters[0]]);
+    const identity = JSON.stringify([context.rig, this.name]);
     const clientId = `rigcast-${context.rig}-in-${createHash('sha256').update(identity).digest('hex').slice(0, 8)}`;
     return connectMqtt(config, { ...options, clientId, persistent: true });
   }

@@ -34,6 +34,8 @@ interface SourceState {
   givesTime: boolean;
   /** Whether a hole depth has made a sample since the last bit depth. */
   holeDepthLeads: boolean;
+  /** The time of the last bit depth that made no sample, which must make none when it is redelivered. */
+  passedOver: number | null;
 }
 
 /** Plain JSON. */
@@ -81,14 +83,14 @@ export class SampleMerger {
 
     const { timeline } = this.state;
     const sample: Sample = { time: update.time ?? arrival };
-    const previous = timeline.newest ?? sample.time;
+    // The first sample, and the first after a step back, count as a moment later than the one before.
+    const step = sample.time === timeline.newest ? 0 : Math.max(1, sample.time - (timeline.newest ?? sample.time));
     // Arrival times are never redelivered: if they go back, the clock was stepped.
     if (update.time === undefined) timeline.newest = null;
     if (isLate(timeline, sample.time, arrival)) {
       // Held values are from its future. It is passed on, since only the pipeline can tell a repeat from a step.
       for (const channel of MEASURED) join(sample, channel, update[channel] ?? null);
     } else {
-      const step = Math.max(0, sample.time - previous);
       this.joinHeld(sample, index, step, arrival);
       for (let other = 0; other < this.staleMs.length; other++) {
         if (other !== index) this.joinHeld(sample, other, step, arrival);
@@ -165,9 +167,12 @@ export class SampleMerger {
     if (this.state.clock >= 0 && this.state.clock !== index) return false;
 
     // Where each depth has its own topic, bit depth makes samples only while hole depth is silent, as in a trip.
-    const led = source.holeDepthLeads;
+    const led = source.holeDepthLeads || update.time === source.passedOver;
     source.holeDepthLeads = bitDepth === undefined;
-    return !led || holeDepth !== undefined || Object.keys(update).some((key) => key !== 'time' && key !== 'bit_depth');
+    if (!led || holeDepth !== undefined) return true;
+    if (Object.keys(update).some((key) => key !== 'time' && key !== 'bit_depth')) return true;
+    source.passedOver = update.time ?? null;
+    return false;
   }
 
   /** Hole depth outranks bit depth, and then the config's order decides. Any source takes over from a silent clock. */
@@ -185,22 +190,19 @@ export class SampleMerger {
     const inStep = index === clock || clock < 0;
     const staleMs = this.staleMs[index];
     for (const held of sources[index].held) {
-      if (held.ageMs !== null) {
-        held.ageMs += step;
-      } else if (inStep) {
-        // It came after the last sample in the same stream, so it is no older than the step, whatever it says.
-        const stamped = held.newest !== null;
-        held.ageMs = Math.max(0, Math.min(step, stamped ? sample.time - Number(held.newest) : arrival - held.arrival));
-      } else {
-        held.ageMs = Math.max(0, arrival - held.arrival);
-      }
-      if (held.ageMs <= staleMs) join(sample, held.channel, held.value);
+      let ageMs = arrival - held.arrival;
+      if (held.ageMs !== null) ageMs = held.ageMs + step;
+      // It came after the last sample in the same stream, so it is no older than the step, whatever it says.
+      else if (inStep) ageMs = Math.min(step, held.newest === null ? ageMs : sample.time - held.newest);
+      // A repeated sample must leave no trace.
+      if (step !== 0) held.ageMs = Math.max(0, ageMs);
+      if (ageMs <= staleMs) join(sample, held.channel, held.value);
     }
   }
 }
 
 function newSourceState(): SourceState {
-  return { held: [], givesHoleDepth: false, givesTime: false, holeDepthLeads: false };
+  return { held: [], givesHoleDepth: false, givesTime: false, holeDepthLeads: false, passedOver: null };
 }
 
 /** The first source to offer a channel gives it. */
