@@ -30,7 +30,7 @@ const drillingTime = (scale: number): Omit<Unit, 'name'> => ({ scale, inverse: t
  */
 const UNITS: Record<CanonicalUnit, Entry[]> = {
   m: [
-    ['m', 1, 'meter meters metre metres mtr 米 м'],
+    ['m', 1, 'mtr 米 м метр метер'],
     ['ft', FOOT_M, 'f feet foot 英尺'],
     ['cm', 0.01],
     ['0.1in', INCH_MM / 10_000, '.1in'],
@@ -51,8 +51,8 @@ const UNITS: Record<CanonicalUnit, Entry[]> = {
   ],
   kN: [
     ['kN', 1, '千牛'],
-    ['klbf', KLBF_KN, 'klb klbs kip kips 1000lbf 1000lb 1000lbs'],
-    ['lbf', KLBF_KN / 1000, 'lb lbs'],
+    ['klbf', KLBF_KN, 'klb klbs klbm kip kips 1000lbf 1000lb 1000lbs'],
+    ['lbf', KLBF_KN / 1000, 'lb lbs lbm'],
     ['kkgf', GRAVITY, 'tf tonne tonnes tonnef mt 1000kgf 吨'],
     ['kgf', GRAVITY / 1000, 'kg'],
     ['kdaN', 10, 'kdn 1000dan'],

@@ -1,0 +1,124 @@
+import { type Channel, isNumericChannel, type NumericChannel } from '../../drilling/channels.js';
+import { toCanonical, type Unit } from '../../drilling/units.js';
+import { type Candidate, flagName } from './candidates.js';
+import { findColumnUnit } from './column-unit.js';
+import { type DecimalMark, hasDoubtfulComma, parseNumber, provenMark } from './numbers.js';
+import { type LogOptions, mapFlag } from './options.js';
+import { type Operation, possibleUnits, quantile, ruleOut } from './physics.js';
+import { namesNoUnit } from './recognise.js';
+import { type Column, printable } from './table.js';
+
+/** A log whose depth spans this much was drilling. */
+const DRILLED_M = 10;
+
+/** Whether a candidate can be read, and how. */
+export interface Verdict {
+  candidate: Candidate;
+  unit?: Unit;
+  mark: DecimalMark;
+  /** Its sample in canonical units, without zeros. */
+  values: number[];
+  /** Where its meaning came from, or what is wrong with it. */
+  why: string;
+  /** `ask` stops the reading unless another column serves; `unfit` only leaves the channel out. */
+  fault?: 'empty' | 'unfit' | 'ask';
+  /** The flag that would cure the fault. */
+  fix?: string;
+}
+
+/** Judges columns by their units and values. */
+export class ColumnJudge {
+  readonly operation: Operation = { drilling: false };
+  private readonly marks: Map<Candidate, DecimalMark | undefined>;
+
+  constructor(
+    private readonly candidates: readonly Candidate[],
+    private readonly columns: readonly Column[],
+    private readonly options: LogOptions,
+  ) {
+    const numeric = candidates.filter(({ channel }) => isNumericChannel(channel));
+    const proven = numeric.map(({ sample }) => options.decimal ?? provenMark(sample.cells));
+    const agreed = new Set(proven.filter(Boolean));
+    this.marks = new Map(
+      numeric.map((candidate, at) => [candidate, proven[at] ?? (agreed.size === 1 ? [...agreed][0] : undefined)]),
+    );
+
+    const depths = this.rank('hole_depth').find(({ fault }) => !fault)?.values ?? [];
+    this.operation.drilling = Math.max(...depths) - Math.min(...depths) >= DRILLED_M;
+    this.operation.flow = quantile(this.rank('flow_in').find(({ fault }) => !fault)?.values ?? [], 0.9);
+  }
+
+  /**
+   * A channel's columns, best first: one that --map names; one that can be read; one that is not all zeros; one
+   * that covers at least half as much of the log as any; the name that is earlier in the table; the leftmost.
+   */
+  rank(channel: Channel): Verdict[] {
+    const verdicts = this.candidates
+      .filter((candidate) => candidate.channel === channel)
+      .map((candidate) => this.judge(candidate));
+    // Any other channel may be sparse, but a row is lost without its depth.
+    const cover = ({ candidate: { sample } }: Verdict): number =>
+      channel === 'hole_depth' ? sample.count : sample.span;
+    const widest = Math.max(...verdicts.filter(({ fault }) => !fault).map(cover));
+    const key = (verdict: Verdict): number[] => [
+      verdict.candidate.mapped ? 0 : 1,
+      [undefined, 'ask', 'unfit', 'empty'].indexOf(verdict.fault),
+      verdict.values.length > 0 ? 0 : 1,
+      cover(verdict) >= widest / 2 ? 0 : 1,
+      verdict.candidate.rank,
+    ];
+    return verdicts.sort((a, b) => key(a).reduce((order, part, at) => order || part - key(b)[at], 0));
+  }
+
+  flag({ position }: Candidate, target: string): string {
+    return mapFlag(flagName(position, this.columns), target);
+  }
+
+  private judge(candidate: Candidate): Verdict {
+    const { channel, sample, mapped } = candidate;
+    const verdict: Verdict = {
+      candidate,
+      mark: this.marks.get(candidate) ?? 'point',
+      values: [],
+      why: mapped ? '--map' : 'its name',
+    };
+    if (sample.count === 0) return { ...verdict, why: 'it has no values', fault: 'empty' };
+    return isNumericChannel(channel) ? { ...verdict, ...this.judgeNumbers(candidate, channel, verdict.mark) } : verdict;
+  }
+
+  private judgeNumbers(candidate: Candidate, channel: NumericChannel, mark: DecimalMark): Partial<Verdict> {
+    const { cells, lines } = candidate.sample;
+    const example = (at: number): string => `"${printable(cells[at])}" on line ${lines[at]}`;
+    const numbers = cells.map((cell) => parseNumber(cell, mark));
+    if (numbers.filter(Number.isNaN).length > numbers.length / 2) {
+      const at = numbers.findIndex(Number.isNaN);
+      const fix = `Put only numbers in its cells and the unit in its header, or pass ${this.flag(candidate, 'ignore')}.`;
+      return { why: `it holds text, such as ${example(at)}`, fault: /\d/.test(cells[at]) ? 'ask' : 'unfit', fix };
+    }
+    const doubtful = this.marks.get(candidate) ? -1 : cells.findIndex(hasDoubtfulComma);
+    if (doubtful >= 0) {
+      const why = `the comma in ${example(doubtful)} could be a decimal mark or could separate thousands`;
+      return { why, fault: 'ask', fix: 'Pass --decimal comma or --decimal point.' };
+    }
+
+    const raw = numbers.filter((value) => value !== 0 && !Number.isNaN(value));
+    const found = findColumnUnit(candidate, channel, this.options.units);
+    if (!found.unit) {
+      const fault = found.ask ? 'ask' : 'unfit';
+      const bySet = namesNoUnit(candidate.label) && !this.options.units ? ', or --units oilfield|metric|si' : '';
+      return { why: found.why, fault, fix: found.ask ? this.unitFix(candidate, channel, raw, bySet) : undefined };
+    }
+    const { unit, source } = found;
+    const impossible = ruleOut(channel, raw, unit, this.operation, source.includes('implies'));
+    if (!impossible) return { unit, why: source, values: raw.map((value) => toCanonical(value, unit)) };
+    const essential = candidate.mapped || channel === 'hole_depth' || channel === 'rop';
+    return { why: impossible, fault: essential ? 'ask' : 'unfit', fix: this.unitFix(candidate, channel, raw, '') };
+  }
+
+  private unitFix(candidate: Candidate, channel: NumericChannel, raw: number[], otherWay: string): string {
+    const units = possibleUnits(channel, raw, this.operation);
+    if (units.length === 0) return `No unit fits its values; ${this.flag(candidate, 'ignore')} leaves it out.`;
+    const others = units.length > 1 ? ` if that is its unit (the values also fit ${units.slice(1).join(', ')})` : '';
+    return `Pass ${this.flag(candidate, `${channel}:${units[0]}`)}${others}${otherWay}.`;
+  }
+}

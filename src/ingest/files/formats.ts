@@ -1,0 +1,78 @@
+import { InputError } from '../../errors.js';
+import { asText, type Input, openInput, type TextInput } from './input.js';
+import { countChannels } from './recognise.js';
+import type { Table } from './table.js';
+
+interface TextFormat {
+  name: string;
+  /** Tested on the start of the text. */
+  content: RegExp;
+  /** A file so named must be in this format. */
+  extension?: RegExp;
+  read(input: TextInput): Promise<Table[]>;
+}
+
+/** A format is known by its content, so standard input works too. Each reader is loaded only when it is needed. */
+const TEXT_FORMATS: TextFormat[] = [
+  { name: 'WITSML', content: /^\s*</, read: async (input) => (await import('./formats/witsml.js')).readWitsml(input) },
+  {
+    name: 'LAS',
+    content: /^[ \t]*~[vwca]/im,
+    extension: /\.las(\.gz)?$/i,
+    read: async (input) => (await import('./formats/las.js')).readLas(input),
+  },
+  {
+    name: 'WITS0',
+    content: /&&[ \t]*[\r\n]+\d{4}/,
+    extension: /\.wits0?(\.gz)?$/i,
+    read: async (input) => (await import('./formats/wits0.js')).readWits0(input),
+  },
+];
+
+/** The files that a folder is searched for. */
+export const LOG_EXTENSION = /\.(csv|tsv|txt|xlsx|xlsm|las|xml|witsml|wits0?)(\.gz)?$/i;
+
+export interface OpenTable {
+  file: string;
+  format: string;
+  table: Table;
+  /** The file's other tables that have channels, as `--sheet` takes them. */
+  otherSheets: string[];
+}
+
+async function readTables(input: Input): Promise<{ format: string; tables: Table[] }> {
+  const magic = input.head.toString('hex', 0, 4);
+  if (magic === '504b0304')
+    return { format: 'xlsx', tables: await (await import('./formats/xlsx.js')).readXlsx(input) };
+  if (magic === 'd0cf11e0') {
+    throw new InputError(`${input.name} is an old .xls workbook, or has a password. Save it as plain .xlsx or CSV.`);
+  }
+  const text = await asText(input);
+  const format =
+    TEXT_FORMATS.find(({ content }) => content.test(text.headText)) ??
+    TEXT_FORMATS.find(({ extension }) => extension?.test(input.name));
+  if (format) return { format: format.name, tables: await format.read(text) };
+  if (text.headText.includes('\0'))
+    throw new InputError(`${input.name} is not text, so it is not CSV, LAS, WITSML or WITS0.`);
+  return { format: 'CSV', tables: await (await import('./formats/csv.js')).readCsv(text) };
+}
+
+/** Opens the table that `sheet` names; without one, the file's main table, or else the one with the most channels. */
+export async function openTable(path: string, sheet: string | undefined): Promise<OpenTable> {
+  const input = await openInput(path);
+  const { format, tables } = await readTables(input);
+  const names = tables.map(({ name }, at) =>
+    name && tables.findIndex((other) => other.name === name) === at ? name : `${at + 1}`,
+  );
+  const channels = tables.map(({ columns }) => countChannels(columns));
+  const scores = tables.map(({ main }, at) => (main ? 1000 : 0) + channels[at]);
+  let chosen = scores.indexOf(Math.max(...scores));
+  // One --sheet may be given for many files, some of which have no sheets.
+  if (sheet !== undefined && tables[0].name !== undefined) {
+    const named = names.findIndex((name) => name.toLowerCase() === sheet.toLowerCase());
+    chosen = named >= 0 ? named : Number(sheet) - 1;
+    if (!tables[chosen]) throw new InputError(`${input.name} has no sheet "${sheet}". It has: ${names.join(', ')}.`);
+  }
+  const otherSheets = sheet === undefined ? names.filter((_, at) => at !== chosen && channels[at] > 1) : [];
+  return { file: input.name, format, table: tables[chosen], otherSheets };
+}

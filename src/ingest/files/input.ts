@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, open, stat, unlink } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError, messageOf } from '../../errors.js';
+import { LIMITS } from './limits.js';
+
+/** Small enough for a chunk's rows to die young, which keeps memory flat and collection cheap. */
+const CHUNK_BYTES = 64 * 1024;
+const HEAD_BYTES = 16 * 1024;
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+const ENCODINGS = ['utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be', 'gb18030', 'windows-1252'];
+
+/** A file or standard input, unzipped, that can be read any number of times. */
+export interface Input {
+  /** For messages. */
+  name: string;
+  /** The first bytes. */
+  head: Buffer;
+  bytes(): AsyncIterable<Buffer>;
+}
+
+export interface TextInput extends Input {
+  headText: string;
+  text(): AsyncIterable<string>;
+}
+
+export async function openInput(path: string): Promise<Input> {
+  const name = path === '-' ? 'standard input' : path;
+  const stored = await storedBytes(path, name);
+  const gzipped = (await firstBytes(stored())).subarray(0, 2).equals(GZIP_MAGIC);
+  const bytes = (): AsyncIterable<Buffer> => (gzipped ? withinLimit(gunzip(stored(), name), name) : stored());
+  const head = await firstBytes(bytes());
+  if (head.length === 0) throw new InputError(`${name} is empty.`);
+  return { name, head, bytes };
+}
+
+async function storedBytes(path: string, name: string): Promise<() => AsyncIterable<Buffer>> {
+  if (path === '-') return spool(process.stdin, name);
+  const stats = await stat(path);
+  if (!stats.isFile()) return spool((await open(path)).createReadStream(), name);
+  if (stats.size > LIMITS.fileBytes) throw tooLarge(name);
+  return async function* () {
+    const file = await open(path);
+    try {
+      yield* chunksOf(file);
+    } finally {
+      await file.close();
+    }
+  };
+}
+
+/** Held so that no spool is collected, and so closed with a warning, before the process ends. */
+const spools: FileHandle[] = [];
+
+/** A pipe can be read only once, so it is copied to a file that has no name and vanishes with the process. */
+async function spool(pipe: AsyncIterable<Buffer>, name: string): Promise<() => AsyncIterable<Buffer>> {
+  const path = join(tmpdir(), `rigcast-${randomUUID()}`);
+  const file = await open(path, 'wx+', 0o600);
+  spools.push(file);
+  await unlink(path);
+  await file.writeFile(withinLimit(pipe, name) as never);
+  return () => chunksOf(file);
+}
+
+async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
+  for (let position = 0; ; ) {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+    if (bytesRead === 0) return;
+    position += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
+}
+
+async function* gunzip(chunks: AsyncIterable<Buffer>, name: string): AsyncGenerator<Buffer> {
+  try {
+    yield* pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  } catch (error) {
+    throw new InputError(`${name}: the gzip data is damaged or cut short (${messageOf(error)}).`);
+  }
+}
+
+async function* withinLimit(chunks: AsyncIterable<Buffer>, name: string): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > LIMITS.fileBytes) throw tooLarge(name);
+    yield chunk;
+  }
+}
+
+function tooLarge(name: string): InputError {
+  return new InputError(
+    `${name} is over the limit of ${LIMITS.fileBytes / 2 ** 30} GiB. Split it into a folder of parts.`,
+  );
+}
+
+async function firstBytes(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  let head = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    head = Buffer.concat([head, chunk]);
+    if (head.length >= HEAD_BYTES) break;
+  }
+  return head.subarray(0, HEAD_BYTES);
+}
+
+export async function asText(input: Input): Promise<TextInput> {
+  const encoding = await encodingOf(input.head);
+  return {
+    ...input,
+    headText: new TextDecoder(encoding).decode(input.head),
+    async *text(): AsyncGenerator<string> {
+      const decoder = new TextDecoder(encoding);
+      for await (const chunk of input.bytes()) yield decoder.decode(chunk, { stream: true });
+      yield decoder.decode();
+    },
+  };
+}
+
+async function encodingOf(head: Buffer): Promise<string> {
+  // The detector takes longer to load than most logs take to read.
+  if (head.every((byte) => byte > 0 && byte < 0x80)) return 'utf-8';
+  const { default: detector } = await import('jschardet');
+  const name = detector.detect(head, { detectEncodings: ENCODINGS, minimumThreshold: 0 }).encoding ?? 'utf-8';
+  // TextDecoder spells the names in its own way, and takes a bare UTF-16 as little-endian whatever its mark says.
+  return head[0] === 0xfe && head[1] === 0xff ? 'utf-16be' : name.replace(/-sig$|-(?=[lb]e$)/i, '');
+}
+
+/** The text in blocks of whole lines, each of which ends in a line feed, whatever the file's own line ends. */
+export async function* lineBlocks(input: TextInput): AsyncGenerator<string> {
+  let rest = '';
+  for await (const chunk of input.text()) {
+    let text = rest + chunk;
+    // A return at the very end stays until its line feed can be seen.
+    if (text.includes('\r')) text = text.replace(/\r\n|\r(?!$)/g, '\n');
+    const end = text.lastIndexOf('\n') + 1;
+    rest = text.slice(end);
+    if (rest.length > LIMITS.lineCharacters) {
+      throw new InputError(`${input.name} has a line of over ${LIMITS.lineCharacters} characters, so it is not a log.`);
+    }
+    if (end > 0) yield text.slice(0, end);
+  }
+  if (rest !== '') yield `${rest.replace('\r', '')}\n`;
+}

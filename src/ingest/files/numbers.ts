@@ -1,0 +1,77 @@
+import { bare } from './table.js';
+
+export const DECIMAL_MARKS = ['point', 'comma'] as const;
+export type DecimalMark = (typeof DECIMAL_MARKS)[number];
+
+const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+/** A number that reads a thousand times larger under the other decimal mark. */
+const EITHER = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+const GROUPED_BY_COMMAS = /^[+-]?\d{1,3}(,\d{3})+(\.\d*)?$/;
+const GROUPED_BY_POINTS = /^[+-]?\d{1,3}(\.\d{3})+(,\d*)?$/;
+/** As bit sizes are written: 8 1/2 or 12-1/4". */
+const FRACTION = /^(\d+)[ -](\d{1,2})\/(2|4|8|16|32)"?$/;
+const NO_VALUE = /^(|-+|—|\/|nan|na|n\/a|#n\/a|none|null|\(null\)|-?1\.#(ind|qnan)\d*)$/i;
+const LONGEST_NUMBER = 64;
+
+/** The cell with typographic digits and signs made plain, and spaces between thousands gone. */
+function tidy(cell: string): string {
+  return bare(cell)
+    .slice(0, LONGEST_NUMBER + 1)
+    .normalize('NFKC')
+    .replace(/[−–]/g, '-')
+    .replace(/^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$/, '-$1$2')
+    .replace(/(?<=\d)[ '’](?=\d{3}(?!\d))/g, '');
+}
+
+/** The cell's number, or NaN. `mark` decides only what could be read both ways, such as 1,234. */
+export function parseNumber(cell: string, mark: DecimalMark): number {
+  // Number() alone would take a blank for zero, and read 0x10 and Infinity.
+  const last = cell.charCodeAt(cell.length - 1);
+  if (last >= 48 && last <= 57 && cell.charCodeAt(1) < 65) {
+    const value = mark === 'point' ? +cell : cell.includes('.') ? Number.NaN : +cell.replace(',', '.');
+    if (Number.isFinite(value)) return value;
+  }
+  if (cell.length === 1 && last >= 48 && last <= 57) return last - 48;
+  return cell === '' ? Number.NaN : parseTyped(tidy(cell), mark);
+}
+
+function parseTyped(text: string, mark: DecimalMark): number {
+  const fraction = FRACTION.exec(text);
+  if (fraction) return Number(fraction[1]) + Number(fraction[2]) / Number(fraction[3]);
+  const plain =
+    (markOf(text) ?? mark) === 'comma' ? ungroup(text, GROUPED_BY_POINTS, '.') : ungroup(text, GROUPED_BY_COMMAS, ',');
+  const value = Number(plain);
+  return text.length <= LONGEST_NUMBER && PLAIN.test(plain) && Number.isFinite(value) ? value : Number.NaN;
+}
+
+function ungroup(text: string, grouped: RegExp, groupMark: string): string {
+  return (grouped.test(text) ? text.replaceAll(groupMark, '') : text).replace(',', '.');
+}
+
+/** The decimal mark that a number proves, if it proves one. */
+function markOf(text: string): DecimalMark | undefined {
+  if (EITHER.test(text)) return undefined;
+  if (GROUPED_BY_COMMAS.test(text)) return 'point';
+  if (GROUPED_BY_POINTS.test(text)) return 'comma';
+  if (text.includes(',')) return PLAIN.test(text.replace(',', '.')) ? 'comma' : undefined;
+  return text.includes('.') && PLAIN.test(text) ? 'point' : undefined;
+}
+
+/** The decimal mark that most of these cells prove, if any does. */
+export function provenMark(cells: readonly string[]): DecimalMark | undefined {
+  if (!cells.some((cell) => cell.includes(',')))
+    return cells.some((cell) => markOf(tidy(cell)) === 'point') ? 'point' : undefined;
+  const marks = cells.map((cell) => markOf(tidy(cell))).filter((mark) => mark !== undefined);
+  if (marks.length === 0) return undefined;
+  return marks.filter((mark) => mark === 'comma').length > marks.length / 2 ? 'comma' : 'point';
+}
+
+/** Whether the cell has a comma that could be either a decimal mark or between thousands. */
+export function hasDoubtfulComma(cell: string): boolean {
+  return cell.includes(',') && EITHER.test(tidy(cell));
+}
+
+/** Whether the cell is a way of writing "no value". */
+export function isBlank(cell: string): boolean {
+  return cell === '' || NO_VALUE.test(bare(cell));
+}

@@ -1,0 +1,203 @@
+import { CHANNELS, type Channel, type NumericChannel } from '../../drilling/channels.js';
+import { type Candidate, type Claim, claimColumns } from './candidates.js';
+import { ColumnJudge, type Verdict } from './choose.js';
+import type { ClockPlan } from './clock.js';
+import { type Field, RowDecoder } from './decode.js';
+import { guessIndex, lostSeconds, orderOf, type RowOrder } from './indexing.js';
+import { ROW_COLUMNS, type RowColumn } from './names.js';
+import type { LogOptions } from './options.js';
+import { ropAgainstDepth } from './physics.js';
+import { type ColumnSample, type Survey, surveyTable } from './survey.js';
+import type { Column, LogIndex, Table } from './table.js';
+
+/** What became of one column. */
+export interface ColumnFate {
+  /** Null where it is not read. */
+  channel: Channel | null;
+  /** The unit that it is read in. */
+  unit: string | null;
+  why: string;
+}
+
+/** How a table is read. */
+export interface Plan {
+  fields: Field[];
+  clock?: ClockPlan;
+  index: LogIndex;
+  /** The channel that indexes it, where it has one. */
+  key?: 'time' | NumericChannel;
+  order: RowOrder;
+  /** Whether it is the output of `convert --by depth`. */
+  holdsRows: boolean;
+  /** By position. */
+  fates: ColumnFate[];
+  /** Every channel that some column is named for, whether or not it can be read. */
+  named: Channel[];
+  /** What keeps it from being read, each with its cure. */
+  problems: string[];
+  warnings: string[];
+}
+
+type Claims = (Claim | 'ignore' | undefined)[];
+
+/** Decides from the start of the table, and looks through all of it only where the start leaves a doubt. */
+export async function planTable(table: Table, options: LogOptions): Promise<Plan> {
+  const claims = claimColumns(table.columns, options.map ?? []);
+  const positions = claims.flatMap((claim) => (typeof claim === 'object' ? [claim.position] : []));
+  const head = await surveyTable(table, positions, 'head');
+  const first = await new Planner(table, options, claims, head).run();
+  if (head.complete || !first.unsettled) return first.plan;
+  return (await new Planner(table, options, claims, await surveyTable(table, positions, 'whole')).run()).plan;
+}
+
+function rowFields(columns: readonly Column[]): Field[] {
+  return (Object.keys(ROW_COLUMNS) as RowColumn[]).flatMap((name) => {
+    const position = columns.findIndex(({ header }) => header.toLowerCase().replace(/\s*\[.*/, '') === name);
+    return position < 0
+      ? []
+      : [{ name, position, column: columns[position], unit: { name: ROW_COLUMNS[name], scale: 1 }, mark: 'point' }];
+  });
+}
+
+class Planner {
+  private readonly plan: Plan;
+  private readonly judge: ColumnJudge;
+  private unsettled: boolean;
+
+  constructor(
+    private readonly table: Table,
+    private readonly options: LogOptions,
+    claims: Claims,
+    private readonly survey: Survey,
+  ) {
+    const candidates = claims
+      .filter((claim) => typeof claim === 'object')
+      .map((claim): Candidate => ({ ...claim, sample: survey.samples.get(claim.position) as ColumnSample }));
+    this.judge = new ColumnJudge(candidates, table.columns, options);
+    this.unsettled = !this.judge.operation.drilling;
+    this.plan = {
+      fields: [],
+      index: 'depth',
+      order: 'ascending',
+      holdsRows: false,
+      fates: claims.map((claim) => ({
+        channel: null,
+        unit: null,
+        why: claim === 'ignore' ? 'ignored by --map' : 'no channel has this name',
+      })),
+      named: CHANNELS.filter((channel) => candidates.some((candidate) => candidate.channel === channel)),
+      problems: [],
+      warnings: [],
+    };
+  }
+
+  async run(): Promise<{ plan: Plan; unsettled: boolean }> {
+    for (const channel of this.plan.named) {
+      if (channel === 'time') await this.chooseClock();
+      else this.chooseColumn(channel);
+    }
+    this.findRowColumns();
+    this.chooseIndex();
+    return { plan: this.plan, unsettled: this.unsettled || this.plan.problems.length > 0 };
+  }
+
+  private chooseColumn(channel: Exclude<Channel, 'time'>): void {
+    const verdicts = this.judge.rank(channel);
+    const [best] = verdicts;
+    const { position, column, rank } = best.candidate;
+    // A sensor that is dead at the start of a log may wake later.
+    this.unsettled ||= verdicts.some(
+      ({ fault, unit, values, candidate }) =>
+        candidate.rank <= rank && (fault === 'empty' || (unit && values.length === 0)),
+    );
+    for (const { candidate, fault, why } of verdicts) {
+      this.plan.fates[candidate.position].why = fault
+        ? `not read as ${channel}: ${why}`
+        : `also fits ${channel}, but "${column.header}" is preferred`;
+    }
+    if (best.fault) {
+      this.refuse(best, channel);
+      return;
+    }
+    this.plan.fates[position] = { channel, unit: best.unit?.name ?? null, why: best.why };
+    this.plan.fields.push({ name: channel, position, column, unit: best.unit, mark: best.mark });
+  }
+
+  private refuse({ candidate, fault, why, fix }: Verdict, channel: Channel): void {
+    if (fault === 'empty') return;
+    // A time log's ROP comes from its depths, so it can do without the column.
+    const spare = channel === 'rop' && !candidate.mapped && why.startsWith('values') && this.plan.clock !== undefined;
+    const message = `column "${candidate.column.header}" is not read as ${channel}: ${why}.${fix ? ` ${fix}` : ''}`;
+    (fault === 'ask' && !spare ? this.plan.problems : this.plan.warnings).push(message);
+    this.unsettled ||= fix !== undefined;
+  }
+
+  private async chooseClock(): Promise<void> {
+    const verdicts = this.judge.rank('time');
+    const filled = verdicts.filter(({ fault }) => !fault).map(({ candidate }) => candidate);
+    // Mapping one half of a date and time leaves the other to be found by its name.
+    const { planClock } = await import('./clock.js');
+    const mapped = planClock(
+      filled.filter((candidate) => candidate.mapped),
+      this.options,
+    );
+    const clock = mapped && !mapped.partial ? mapped : planClock(filled, this.options);
+    for (const { candidate, fault } of verdicts) {
+      const used = clock?.columns.includes(candidate);
+      const why = fault
+        ? 'not read as time: it has no values'
+        : clock
+          ? `also fits time, but "${clock.columns[0].column.header}" is preferred`
+          : 'not read as time: it goes up and down';
+      this.plan.fates[candidate.position] =
+        used && clock && !clock.problem
+          ? { channel: 'time', unit: null, why: clock.reading }
+          : { channel: null, unit: null, why: used ? 'not read as time' : why };
+    }
+    this.unsettled ||= !clock || Boolean(clock.unsettled);
+    if (clock?.problem) this.plan.problems.push(clock.problem);
+    else this.plan.clock = clock;
+    if (clock?.warning) this.plan.warnings.push(clock.warning);
+  }
+
+  private findRowColumns(): void {
+    const fields = rowFields(this.table.columns);
+    this.plan.holdsRows = ['run', 'last_rop'].every((name) => fields.some((field) => field.name === name));
+    if (!this.plan.holdsRows) return;
+    for (const field of fields) {
+      this.plan.fields.push({ ...field, mark: this.plan.fields[0]?.mark ?? 'point' });
+      this.plan.fates[field.position].why = 'part of a finished depth row';
+    }
+  }
+
+  private chooseIndex(): void {
+    const { plan, survey } = this;
+    const has = (name: Channel): boolean => plan.fields.some((field) => field.name === name);
+    const depth = (['hole_depth', 'bit_depth'] as const).find(has);
+    const head = new RowDecoder(plan.fields, plan.clock, undefined).decode({ rows: survey.head, lines: [] });
+    const stated = this.options.index ?? (plan.holdsRows ? 'depth' : this.table.index);
+    if (plan.clock) plan.index = stated ?? (depth ? guessIndex(head) : 'time');
+    else if (this.options.index === 'time' && plan.problems.length === 0)
+      plan.problems.push("--index time needs a column of times. Name one with --map 'COLUMN=time'.");
+    const key = plan.index === 'time' ? 'time' : depth;
+    plan.key = key;
+    // Bit depth goes up and down in earnest.
+    if (key && key !== 'bit_depth' && !plan.holdsRows) plan.order = orderOf(head.map((record) => record[key]));
+    if (plan.index !== 'time' || !plan.clock) return;
+
+    if (lostSeconds(head)) {
+      const name = plan.clock.columns.at(-1)?.column.header;
+      plan.problems.push(
+        `the times in column "${name}" have no seconds, so many rows share each one. A spreadsheet does this when it saves CSV. Export it again, or pass --index depth to use its ROP column.`,
+      );
+    }
+    const mismatch = ropAgainstDepth(head);
+    const rop = plan.fields.find(({ name }) => name === 'rop');
+    if (!mismatch || !rop) return;
+    plan.fields = plan.fields.filter((field) => field !== rop);
+    plan.fates[rop.position] = { channel: null, unit: null, why: `not read as rop: ${mismatch}` };
+    plan.warnings.push(
+      `column "${rop.column.header}" is not read as rop in ${rop.unit?.name}: ${mismatch}. Check its unit and that of the depth; ROP comes from depth and time.`,
+    );
+  }
+}

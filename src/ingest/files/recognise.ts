@@ -1,0 +1,154 @@
+import { type Channel, isNumericChannel, NUMERIC_CHANNELS, type NumericChannel } from '../../drilling/channels.js';
+import { findUnit, type Unit } from '../../drilling/units.js';
+import { CHANNEL_NAMES } from './names.js';
+import type { Column } from './table.js';
+
+/** What a column's header says it is. */
+export interface Recognised {
+  channel: Channel;
+  /** The unit as written; empty where there is none. */
+  label: string;
+  /** Lower is better. */
+  rank: number;
+  drillingTime: boolean;
+}
+
+interface KnownName {
+  channel: Channel;
+  rank: number;
+  needsUnit: boolean;
+  drillingTime: boolean;
+}
+
+const LEADING_WORDS = /^(averaged|average|avg|mean|surface|surf|log|usrop|gs)+/;
+const TRAILING_WORDS = /(average|avg|mean|surface|surf|30s|rt|md)+$/;
+/** An MWD tool also measures RPM, weight, torque and pressure, but those are downhole values. */
+const MWD_WORD = /^mwd|mwd$/;
+const SAME_FROM_MWD: readonly Channel[] = ['gamma', 'ecd', 'rop', 'hookload', 'block_position', 'bit_depth', 'tvd'];
+/** A mnemonic's description is weaker evidence than any name. */
+const DESCRIPTION_RANK = 100;
+/** Names that are the hole depth only until a description says otherwise. */
+const ANY_DEPTH = /^dept?h?$/i;
+
+/** Labels that say no more than an empty one. */
+const NO_UNIT = /^(|-+|unitless|units?|none|n\/a|deg|degrees?|°)$/i;
+const AMBIGUOUS_UNIT = /^(t|tons?)$/i;
+/** Units that rigs record and that no channel can be converted from. */
+const OTHER_UNIT =
+  /^(%|percent|euc|a|amps?|amperes?|v|cps|cpm|spm|stk\/min|bbls?|gal(us)?|m3|ppm|ohm.?m|us\/(m|ft?))$/i;
+const TIME_LABEL = /^(ms|s|sec|secs|seconds|min|minutes|h|hrs?|hours|d|days|utc)$/i;
+
+function keyOf(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}%]/gu, '');
+}
+
+const KNOWN = new Map<string, KnownName>(
+  Object.entries(CHANNEL_NAMES).flatMap(([channel, names]) =>
+    names.split(',').map((name, rank): [string, KnownName] => {
+      const marks = /^\s*([/?]*)/.exec(name)?.[1] ?? '';
+      return [
+        keyOf(name),
+        { channel: channel as Channel, rank, needsUnit: marks.includes('?'), drillingTime: marks.includes('/') },
+      ];
+    }),
+  ),
+);
+
+function lookUp(name: string): KnownName | undefined {
+  const key = keyOf(name);
+  const plain = (text: string): KnownName | undefined =>
+    KNOWN.get(text) ??
+    KNOWN.get(text.replace(LEADING_WORDS, '')) ??
+    KNOWN.get(text.replace(LEADING_WORDS, '').replace(TRAILING_WORDS, ''));
+  if (KNOWN.has(key)) return KNOWN.get(key);
+  const fromMwd = plain(key.replace(MWD_WORD, ''));
+  const known = plain(key) ?? (fromMwd && SAME_FROM_MWD.includes(fromMwd.channel) ? fromMwd : undefined);
+  return known && { ...known, rank: known.rank + 0.5 };
+}
+
+/** The label's unit. In a name such as FAST_ROP_FT_HR an underscore stands for the slash. */
+export function unitOfLabel(channel: NumericChannel, label: string): Unit | undefined {
+  return findUnit(channel, label) ?? findUnit(channel, label.replace(/[_ ]/, '/'));
+}
+
+export function namesNoUnit(label: string): boolean {
+  return NO_UNIT.test(label);
+}
+
+export function isAmbiguousUnit(label: string): boolean {
+  return AMBIGUOUS_UNIT.test(label);
+}
+
+/** Whether the label is a unit of any quantity. */
+export function isSomeUnit(label: string): boolean {
+  return OTHER_UNIT.test(label) || NUMERIC_CHANNELS.some((channel) => unitOfLabel(channel, label));
+}
+
+/** Whether the label belongs in the place of a unit, even if it settles nothing. */
+export function isUnitLabel(label: string): boolean {
+  return label !== '' && (namesNoUnit(label) || isAmbiguousUnit(label) || TIME_LABEL.test(label) || isSomeUnit(label));
+}
+
+/** Every way to cut a header into a name and a unit label, longest name first. */
+export function* headerParts(header: string): Generator<[name: string, label: string]> {
+  const text = header.normalize('NFKC').replaceAll('【', '[').replaceAll('】', ']').trim();
+  yield [text, ''];
+  const bracketed = /^(.+)[([{]([^([{]*)[)\]}]$/.exec(text);
+  if (bracketed) {
+    const [name, label] = [bracketed[1].trim(), bracketed[2].trim()];
+    yield [name, label];
+    // Some exports append the unit to a name that has one already, and then the outer one holds.
+    for (const [inner, innerLabel] of headerParts(name)) if (isUnitLabel(innerLabel)) yield [inner, label];
+    return;
+  }
+  const cuts = [...text.matchAll(/[\s_,/.:-]+|(?<=\p{Script=Han})(?=[a-z°])/giu)].reverse();
+  for (const { index, 0: gap } of cuts) {
+    const label = text.slice(index + gap.length);
+    if (isUnitLabel(label)) yield [text.slice(0, index), label];
+  }
+}
+
+function recogniseName(header: string, unit: string): Recognised | undefined {
+  for (const [name, ownLabel] of headerParts(header)) {
+    const known = lookUp(name);
+    // Beside a separate unit, brackets hold a qualifier, as in RPM (motor).
+    if (
+      !known ||
+      (unit !== '' && ownLabel !== '' && !isUnitLabel(ownLabel) && known.channel !== 'time' && !/^\d/.test(ownLabel))
+    )
+      continue;
+    const { channel, rank, needsUnit, drillingTime } = known;
+    const label = namesNoUnit(unit) ? ownLabel || unit : unit;
+    const found = isNumericChannel(channel) ? unitOfLabel(channel, label) : undefined;
+    if (needsUnit && (!found || (drillingTime && !found.inverse))) continue;
+    return { channel, label, rank, drillingTime };
+  }
+  return undefined;
+}
+
+/** The unit that stands apart from the header, without any brackets round it. */
+export function separateUnit(column: Column): string {
+  return (column.unit ?? '')
+    .normalize('NFKC')
+    .replace(/^[([](.*)[)\]]$/, '$1')
+    .trim();
+}
+
+export function recognise(column: Column): Recognised | undefined {
+  if (column.fixed) return { channel: column.fixed.channel, rank: column.fixed.rank, label: '', drillingTime: false };
+  const unit = separateUnit(column);
+  const byName = recogniseName(column.header, unit);
+  if (byName && !ANY_DEPTH.test(column.header)) return byName;
+  // LAS descriptions often begin with the curve's number, and end with its format.
+  const described = recogniseName((column.description ?? '').replace(/^\d+\s+|\{[^{]*\}$/g, ''), unit);
+  if (byName) return described && described.channel !== byName.channel ? described : byName;
+  if (described) return { ...described, rank: described.rank + DESCRIPTION_RANK };
+  // A log that was spliced from several runs is named for its first source: "Merged curve from ECD, ECD of …".
+  const source = /^merged ?curve ?from ?([^,]+)/i.exec(column.header);
+  return source ? recogniseName(source[1], unit) : undefined;
+}
+
+/** How many different channels these columns name. */
+export function countChannels(columns: readonly Column[]): number {
+  return new Set(columns.map((column) => recognise(column)?.channel).filter(Boolean)).size;
+}

@@ -1,0 +1,41 @@
+import type { DepthRow } from '../../drilling/depth-row.js';
+import type { FileRecord } from './decode.js';
+
+/** A depth row as a line of a file, with `hole_depth` at its bottom. */
+export function recordOfRow({
+  run,
+  depth,
+  time,
+  rop,
+  lastRop,
+  slideShare,
+  connectionS,
+  readings,
+}: DepthRow): FileRecord {
+  return {
+    ...readings,
+    time: time ?? undefined,
+    hole_depth: depth,
+    rop,
+    run,
+    last_rop: lastRop,
+    slide_share: slideShare ?? undefined,
+    connection_time: connectionS ?? undefined,
+  };
+}
+
+/** The inverse of `recordOfRow`. Undefined for a line that an edit has left without what a row needs. */
+export function rowOfRecord(record: FileRecord): DepthRow | undefined {
+  const { time, hole_depth: depth, rop, run, last_rop, slide_share, connection_time, ...readings } = record;
+  if (!rop || !run || depth === undefined || !Number.isInteger(depth)) return undefined;
+  return {
+    run,
+    depth,
+    time: time ?? null,
+    rop,
+    lastRop: last_rop || rop,
+    slideShare: slide_share ?? null,
+    connectionS: connection_time ?? null,
+    readings,
+  };
+}
