@@ -9,6 +9,8 @@ import type { Thresholds } from './thresholds.js';
 const RESTLESS = (['wob', 'hookload', 'torque', 'spp', 'block_position'] as const).map(slotOf);
 /** A channel that has changed this often is a live measurement, not a constant. */
 const LIVELY_CHANGES = 20;
+/** A few equal samples far apart prove little, so each counts for no more than this. */
+const LONGEST_PROOF_S = 15;
 /** An out-of-range episode ends after this long without a bad value, so a flapping sensor gives one event. */
 const RECOVERY_S = 600;
 /** The bit hangs free, clear of heave and fill, this far off bottom. */
@@ -82,7 +84,7 @@ export function watchFrozen(
       continue;
     }
     if (unchangedS[i] < limitS) {
-      unchangedS[i] += drillingS;
+      unchangedS[i] += Math.min(drillingS, LONGEST_PROOF_S);
       if (unchangedS[i] < limitS) continue;
       if (!shouldVary(watch, i)) {
         unchangedS[i] = 0;
