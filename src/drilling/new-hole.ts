@@ -21,6 +21,8 @@ import type { TrackerCheckpoint } from './tracker-checkpoint.js';
 const PACE_MEMORY_M = 0.5;
 /** With no weight on the bit, a smaller gain is noise and does not end a pause. It is just under 0.1 ft. */
 const RESUME_M = 0.025;
+/** The furthest that heave is taken to carry a depth reading past the bottom. */
+const HEAVE_M = 0.6;
 
 /** `drilled` and `untimed` both deepen the hole, and only the first counts towards a row. */
 export type Progress = 'none' | 'drilled' | 'untimed' | 'stepped';
@@ -54,6 +56,10 @@ export class NewHole {
     if (fromBit && -gain > limits.new_run_m && hasKickedOff(memory.kickOff, depth, hole.silentS, activity, limits)) {
       return this.step(hole.depth, depth, false);
     }
+    if (gain < -limits.on_bottom_m) bottom.receded = true;
+    // The depth swings past the bottom, with none of the weight that drilling took: the rig is heaving.
+    const swings = bottom.receded || hole.doubted !== null;
+    if (swings && bottom.loaded && activity.unloaded && gain > 0 && gain < HEAVE_M) return 'none';
     const stayed = stayedOnBottom(bottom, hole.silentS, limits);
     const withinS = stayed ? bottom.waitS : hole.silentS + hole.doubtedForS;
     const reading: DepthReading = { depth, gain, fromBit, withinS, block: gauges[BLOCK] };
@@ -64,7 +70,7 @@ export class NewHole {
     const paceSPerM = bottom.blind || this.isRunningIn(reading) ? null : this.timeStretch(gain, stayed);
     if (paceSPerM !== null) {
       const { hasRpm, slide } = activity;
-      this.endPause(seconds - gain * paceSPerM);
+      this.endPause(seconds - gain * paceSPerM, !stayed);
       this.drill({ from: hole.depth, to: depth, paceSPerM, endTime: time, hasRpm, slide });
     }
     hole.depth = depth;
@@ -98,9 +104,9 @@ export class NewHole {
   }
 
   /** `lastS` is what the latest interval adds to the pause, once the drilling in it is taken out. */
-  private endPause(lastS: number): void {
+  private endPause(lastS: number, stalled: boolean): void {
     const { run, pause, row } = this.memory;
-    if (run.top === null || !wasConnection(pause)) return;
+    if (run.top === null || !wasConnection(pause, stalled)) return;
     const seconds = Math.max(0, Math.round(pause.seconds + lastS));
     row.connectionS += seconds;
     const message = `A connection took ${(seconds / 60).toFixed(1)} min from weight to weight.`;

@@ -29,7 +29,10 @@ export interface OnBottom {
   blind: boolean;
   /** For how long, by the clock. */
   unseenS: number;
+  /** The wait began at a depth that was set, not drilled. */
   fromStep: boolean;
+  /** The depth reading has been above the bottom during this wait. */
+  receded: boolean;
   /** At the last growth: how far the logged bit trailed the hole, the block's height, the pumps and the weight. */
   trailM: number;
   block: number | null;
@@ -47,6 +50,7 @@ export function newOnBottom(): OnBottom {
     blind: true,
     unseenS: 0,
     fromStep: false,
+    receded: false,
     trailM: 0,
     block: null,
     pumpsOn: false,
@@ -88,7 +92,7 @@ export function holeStepped(bottom: OnBottom, gauges: Gauges, limits: Thresholds
 function restartWait(bottom: OnBottom, left: boolean, gauges: Gauges, limits: Thresholds): void {
   if (!bottom.left) bottom.tickS = Math.min(bottom.waitS, stallS(bottom, limits));
   bottom.waitS = bottom.offS = bottom.unseenS = 0;
-  bottom.blind = bottom.fromStep = false;
+  bottom.blind = bottom.fromStep = bottom.receded = false;
   bottom.left = left;
   bottom.block = orNull(gauges[BLOCK]);
 }

@@ -167,7 +167,9 @@ export class RigTracker {
     }
     memory.drilling &&= stayedOnBottom(bottom, 0, limits) && (bottom.offS === 0 || activity.loaded);
     extendPause(pause, seconds, depth, gauges, activity);
-    watchWobZero(memory.sensors, gauges[WOB], depth - gauges[BIT_DEPTH], seconds, activity, limits, this.report);
+    // A bit depth of zero is as likely a sensor that has dropped out.
+    const lift = depth - (gauges[BIT_DEPTH] || Number.NaN);
+    watchWobZero(memory.sensors, gauges[WOB], lift, seconds, activity, limits, this.report);
     if (bitAtSurface(pause, depth, gauges)) {
       announceRun(memory.run, 'bit_trip', 'the bit was pulled out of the hole', this.report);
     }

@@ -129,7 +129,7 @@ export function watchWobZero(
 export function watchDepthFollows(watch: SensorWatch, gauges: Gauges, bottom: OnBottom, report: Report): void {
   const travel = (bottom.block ?? Number.NaN) - gauges[BLOCK];
   if (bottom.waitS === 0) watch.depthFrozen = false;
-  if (watch.depthFrozen || bottom.left || !bottom.pushing || !(travel > UNFOLLOWED_BLOCK_M)) return;
+  if (watch.depthFrozen || bottom.left || bottom.blind || !bottom.pushing || !(travel > UNFOLLOWED_BLOCK_M)) return;
   watch.depthFrozen = true;
   const message = `The block has come down ${travel.toFixed(1)} m with weight on the bit, and the depth has not moved.`;
   report('sensor_frozen', message, { channel: 'hole_depth' });

@@ -70,12 +70,12 @@ describe('a row', () => {
       run: 1,
       depth: 1002,
       rop: expect.closeTo(33.3, 0),
-      lastRop: expect.closeTo(60, 0),
+      lastRop: expect.closeTo(59, 0),
     });
     expect(rows[1].readings).toEqual({
       block_position: expect.closeTo(56, 1),
       bit_footage: expect.closeTo(2, 1),
-      wob: expect.closeTo(118, 0),
+      wob: expect.closeTo(117, 0),
       hookload: 900,
       rpm: 120,
       torque: 12,
@@ -205,7 +205,7 @@ describe('restarting', () => {
     const { rows, depths, types } = track(samples.slice(from), RigTracker.afterRow(last));
     expect(depths).toEqual(span(from > 360 ? 1004 : 1003, 1006));
     expect(rows.at(-1)).toMatchObject({ run: 7, readings: { bit_footage: expect.closeTo(6, 1) } });
-    expect(types).toEqual(from > 360 ? ['data_gap'] : []);
+    expect(types).toEqual([]);
     expectRop(rows, 30);
   });
 

@@ -44,7 +44,9 @@ export function roundTrip(standM: number, holeDepth: number, random: Random): Op
   return [
     { state: 'circulating', seconds: BOTTOMS_UP_S, hoistM: 0 },
     ...eachStand(() => [travel('tripping', standM, TRIP_M_PER_S), slips(-standM)]),
+    travel('tripping', CLEARANCE_M, TRIP_M_PER_S),
     { state: 'idle', seconds: BIT_CHANGE_S, hoistM: 0 },
+    travel('tripping', -CLEARANCE_M, TRIP_M_PER_S),
     ...eachStand(() => [slips(standM), travel('tripping', -standM, TRIP_M_PER_S)]),
   ];
 }
