@@ -1,0 +1,167 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Document, visit } from 'yaml';
+import { isNumericChannel, PHYSICAL_RANGE, type Sample } from '../../drilling/channels.js';
+import { InputError } from '../../errors.js';
+import { openLog } from '../../ingest/files/log.js';
+import { writeLog } from '../../ingest/files/write.js';
+import { type NetworkAddress, parseLinkUrl } from '../../ingest/sources/link-config.js';
+import { type Feed, logFeed, rigFeed } from '../../simulate/serve/feed.js';
+import type { Samples, Served } from '../../simulate/serve/served.js';
+import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
+import { integerFrom, type JsonFlag, jsonOption, numberFrom, printResult } from '../options.js';
+
+type Listen = Pick<NetworkAddress, 'host' | 'port'>;
+
+interface Flags extends LogFlags, JsonFlag {
+  modbus?: Listen | true;
+  wits0?: Listen | true;
+  mqtt?: string;
+  topic?: string;
+  speed: number;
+  everySample?: boolean;
+  output?: string;
+  seed?: number;
+  field?: number;
+  startDepth?: number;
+  metres?: number;
+  hours?: number;
+  step?: number;
+}
+
+const RIG = 'sim';
+const DEFAULT = { modbusPort: 5020, wits0Port: 5030, topic: `sensors/${RIG}`, startDepth: 1000, metres: 1000 };
+const RIG_FLAGS = ['seed', 'field', 'startDepth', 'metres', 'hours', 'step', 'output'] as const;
+const DEEPEST_M = PHYSICAL_RANGE.hole_depth[1];
+const BATCH_SAMPLES = 1024;
+
+function listenFrom(text: string): Listen {
+  const [, host = '', port] = /^(?:(.*):)?(\d+)$/.exec(text) ?? [];
+  const address = parseLinkUrl(`listen://${host}:1`);
+  if (address?.scheme === 'listen' && Number(port) <= 65_535) return { host: address.host, port: Number(port) };
+  throw new InvalidArgumentError('It must be a port or HOST:PORT. Name any file before this option.');
+}
+
+function speedFrom(text: string): number {
+  const speed = text.toLowerCase() === 'max' ? Number.POSITIVE_INFINITY : Number(text);
+  if (speed > 0) return speed;
+  throw new InvalidArgumentError('It must be a number above 0, or max.');
+}
+
+export function define(command: Command): void {
+  const seedFrom = integerFrom(0, 2 ** 32 - 1);
+  command
+    .argument('[file]', 'a time or depth log; without one, a simulated rig drills')
+    .optionsGroup('Serve as one of (Modbus by default):')
+    .addOption(
+      new Option('--modbus [[host:]port]', `a Modbus TCP server (default: 127.0.0.1:${DEFAULT.modbusPort})`).argParser(
+        listenFrom,
+      ),
+    )
+    .addOption(
+      new Option('--wits0 [[host:]port]', `a WITS0 TCP server (default: 127.0.0.1:${DEFAULT.wits0Port})`)
+        .argParser(listenFrom)
+        .conflicts('modbus'),
+    )
+    .addOption(new Option('--mqtt <url>', 'messages to this broker').conflicts(['modbus', 'wits0']))
+    .addOption(
+      new Option('-o, --output <file>', 'write the simulated well to a .csv or .las file instead').conflicts([
+        'modbus',
+        'wits0',
+        'mqtt',
+      ]),
+    )
+    .optionsGroup('Serving:')
+    .option('--topic <topic>', `the MQTT topic (default: ${DEFAULT.topic})`)
+    .option('--speed <factor>', 'rig seconds a second, or max: as fast as the reader takes every sample', speedFrom, 1)
+    .option('--every-sample', 'over Modbus, hold each sample until it has been polled')
+    .addOption(jsonOption())
+    .optionsGroup('The simulated rig:')
+    .option('--seed <n>', 'the same seed drills the same well (default: 1)', seedFrom)
+    .option('--field <n>', 'wells of one field drill the same beds (default: the seed)', seedFrom)
+    .option('--start-depth <m>', `where it starts (default: ${DEFAULT.startDepth})`, numberFrom(0, DEEPEST_M - 1))
+    .option(
+      '--metres <m>',
+      `how far it drills (default: ${DEFAULT.metres}, unless --hours is given)`,
+      numberFrom(1, DEEPEST_M),
+    )
+    .option('--hours <h>', 'how long it drills, in rig time', numberFrom(0.001, 100_000))
+    .option('--step <s>', 'the time between samples (default: 1 when serving, 4 in a file)', numberFrom(0.05, 60))
+    .optionsGroup('Reading a log:');
+  addLogOptions(command).action(simulate);
+}
+
+async function simulate(path: string | undefined, flags: Flags): Promise<void> {
+  if (flags.topic !== undefined && flags.mqtt === undefined) throw new InputError('--topic needs --mqtt URL.');
+  if (path === undefined)
+    return flags.output === undefined ? serve(simulatedWell(flags), flags) : write(flags.output, flags);
+  const misplaced = RIG_FLAGS.find((flag) => flags[flag] !== undefined);
+  if (misplaced) {
+    const flag = `--${misplaced.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`;
+    throw new InputError(`${flag} is for the simulated rig, not for a log. \`rigcast convert\` rewrites a log.`);
+  }
+  const log = await openLog(path, logOptionsFrom(flags));
+  await serve(logFeed(log), flags);
+  printWarnings(log);
+}
+
+function simulatedWell({ seed, field, startDepth = DEFAULT.startDepth, metres, hours, step, output }: Flags): Feed {
+  const roomM = DEEPEST_M - startDepth;
+  if (metres !== undefined && metres > roomM)
+    throw new InputError(`--start-depth and --metres go past ${DEEPEST_M} m.`);
+  return rigFeed({
+    seed,
+    fieldSeed: field,
+    startDepth,
+    metres: metres ?? (hours === undefined ? Math.min(DEFAULT.metres, roomM) : roomM),
+    hours,
+    stepS: step ?? (output === undefined ? 1 : undefined),
+  });
+}
+
+async function write(output: string, flags: Flags): Promise<void> {
+  if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
+  const { samples, channels } = simulatedWell(flags);
+  const outline = { name: `simulated-${flags.seed ?? 1}`, index: 'time', channels } as const;
+  const rows = await writeLog({ path: output, inputs: [] }, outline, inBatches(samples));
+  if (output !== '-') printResult(flags, { output, rows }, `Wrote ${rows} simulated samples to ${output}.`);
+}
+
+async function* inBatches(samples: Samples): AsyncGenerator<Sample[]> {
+  const batch: Sample[] = [];
+  for await (const sample of samples) if (batch.push(sample) === BATCH_SAMPLES) yield batch.splice(0);
+  yield batch;
+}
+
+async function start({ samples, channels }: Feed, flags: Flags): Promise<Served<{ type: string }>> {
+  const { mqtt: url, topic = DEFAULT.topic, modbus, wits0, speed, everySample } = flags;
+  if (url !== undefined)
+    return (await import('../../simulate/serve/mqtt.js')).serveMqtt(samples, { url, topic, speed });
+  const place = wits0 ?? modbus;
+  const listen = typeof place === 'object' ? place : { port: wits0 ? DEFAULT.wits0Port : DEFAULT.modbusPort };
+  const options = { ...listen, speed, everySample, channels: channels.filter(isNumericChannel) };
+  if (wits0) return (await import('../../simulate/serve/wits0.js')).serveWits0(samples, options);
+  return (await import('../../simulate/serve/modbus.js')).serveModbus(samples, options);
+}
+
+async function serve(feed: Feed, flags: Flags): Promise<void> {
+  const { address, source, finished, close } = await start(feed, flags);
+  const config = { rig: RIG, sources: [source] };
+  const yaml = new Document(config);
+  visit(yaml, {
+    Map(_, map) {
+      map.flow = map.has('address') || map.has('item');
+    },
+  });
+  const doing =
+    source.type === 'mqtt'
+      ? `Publishing to ${address}`
+      : `Serving ${source.type} on ${address}, once a reader connects`;
+  console.error(`${doing}.${flags.json ? '' : ' This gateway config reads it:'}`);
+  printResult(flags, { address, config }, yaml.toString({ lineWidth: 0 }).trimEnd());
+  process.once('SIGINT', close).once('SIGTERM', close);
+  try {
+    console.error(`Served ${await finished} samples.`);
+  } finally {
+    await close();
+  }
+}
