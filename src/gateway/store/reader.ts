@@ -114,6 +114,18 @@ export class StoreReader {
     }
   }
 
+  /** The names of the channels that samples have had. */
+  sampleChannels(): Set<string> {
+    const layouts = this.sql('SELECT channels FROM layout').pluck().all() as string[];
+    return new Set(layouts.flatMap((layout) => layout.split(',')));
+  }
+
+  /** The names of the channels that any stored row has. */
+  rowChannels(): Set<string> {
+    const sql = `SELECT DISTINCT key FROM depth_row, json_each(payload, '$.readings')`;
+    return new Set(this.sql(sql).pluck().all() as string[]);
+  }
+
   /** Bytes of the database that hold data. */
   usedBytes(): number {
     const sql =

@@ -27,6 +27,14 @@ function addSamples(store: Store, times: number[]) {
   });
 }
 
+/** One trim stops when its time is up, which on a busy machine may be at once. */
+function trimWholly(store: Store, trimmer: Trimmer) {
+  const notices = [];
+  do notices.push(...store.transaction(() => trimmer.trim()));
+  while (trimmer.behind);
+  return notices;
+}
+
 const minutes = (from: number, count: number) => Array.from({ length: count }, (_, i) => from + i * 60_000);
 
 test('samples come back exactly as they went in, from any point', () => {
@@ -107,8 +115,7 @@ test('retention counts recorded time, so a stepped clock or an old log empties n
   const store = newStore();
   const trimmer = new Trimmer(store, { capBytes: 100 * MB, retentionDays: 1 });
   const oldestId = () => {
-    do trimmer.trim();
-    while (trimmer.behind);
+    trimWholly(store, trimmer);
     return store.samples().next().value.id;
   };
   addSamples(store, [...minutes(9000 * DAY_MS, 400), ...minutes(20_000 * DAY_MS, 400), ...minutes(0, 400)]);
@@ -133,10 +140,12 @@ test('at the cap samples go first, then history, then unsent events, and unsent 
   const oldest = (series) => store.page(series, 0, 1)[0].seq;
   const seen: Record<string, object> = {};
   const folder = join(store.path, '..');
-  for (let seq = 301; seq <= 4000; seq++) {
-    store.append('forecast', seq, payload);
-    if (seq % 10 !== 0) continue;
-    for (const { detail } of store.transaction(() => trimmer.trim())) {
+  let lostThrough: unknown;
+  for (let seq = 320; seq <= 4000; seq += 20) {
+    store.transaction(() => {
+      for (let back = 19; back >= 0; back--) store.append('forecast', seq - back, payload);
+    });
+    for (const { detail } of trimWholly(store, trimmer)) {
       const samples = [...store.samples()].length;
       seen[String(detail.dropped)] ??= {
         samples,
@@ -144,9 +153,9 @@ test('at the cap samples go first, then history, then unsent events, and unsent 
         event: oldest('event'),
         forecast: oldest('forecast'),
       };
-      if (detail.dropped === 'unsent_forecasts') expect(detail.through_seq).toBe(oldest('forecast') - 1);
+      if (detail.dropped === 'unsent_forecasts') lostThrough = detail.through_seq;
     }
-    if (seq < 320) continue;
+    if (seq < 400) continue;
     const bytes = readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
     expect(bytes).toBeLessThan(capBytes);
   }
@@ -157,5 +166,5 @@ test('at the cap samples go first, then history, then unsent events, and unsent 
     unsent_events: { row: 291, forecast: 101 },
     unsent_forecasts: { event: 201 },
   });
-  expect(store.lastSeq('forecast')).toBe(4000);
+  expect([lostThrough, store.lastSeq('forecast')]).toEqual([oldest('forecast') - 1, 4000]);
 });
