@@ -33,7 +33,8 @@ export class YamlFile {
     const knownKeys = new Map<unknown, string[]>();
     const result = schema.safeParse(this.content(), {
       error(issue) {
-        if (issue.code === 'unrecognized_keys') knownKeys.set(issue.keys, keysOf(issue.inst));
+        if (issue.code === 'unrecognized_keys')
+          knownKeys.set(issue.keys, Object.keys((issue.inst as z.ZodObject).shape ?? {}));
         if (issue.code === 'invalid_type' && issue.input === undefined) return 'is required';
         if (issue.code === 'invalid_type' && issue.input === null) return 'has no value';
         return undefined;
@@ -81,12 +82,6 @@ function keyName(path: KeyPath): string {
   return steps.join('').slice(1) || 'the config';
 }
 
-/** The keys of an object schema, or of a record schema whose keys are listed. */
-function keysOf(schema: unknown): string[] {
-  const { shape, keyType } = schema as { shape?: object; keyType?: { options?: string[] } };
-  return shape ? Object.keys(shape) : (keyType?.options ?? []);
-}
-
 function unknownKey(key: string, known: string[]): string {
   if (known.length === 0) return 'unknown key';
   const typed = key.toLowerCase();
@@ -103,9 +98,6 @@ function problemsOf(issue: z.core.$ZodIssue, above: KeyPath, knownKeys: Map<unkn
       path: [...path, key],
       message: unknownKey(key, knownKeys.get(issue.keys) ?? []),
     }));
-  }
-  if (issue.code === 'invalid_key' && issue.issues[0].code === 'invalid_value') {
-    return [{ path, message: unknownKey(String(path.at(-1)), issue.issues[0].values.map(String)) }];
   }
   if (issue.code === 'invalid_union' && issue.errors.length > 0) {
     // Of the forms that a value may take, the one meant is the one whose type it has.

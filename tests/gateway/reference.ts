@@ -59,7 +59,7 @@ export function tableOf(schema: JsonSchema, options: Options) {
 
 /** Checks that what stands between each `<!-- generated: NAME -->` and `<!-- end -->` of a page is current. */
 export async function expectCurrent(page: string, sections: Record<string, string>) {
-  const path = fileURLToPath(new URL(`../../../docs/${page}`, import.meta.url));
+  const path = fileURLToPath(new URL(`../../docs/${page}`, import.meta.url));
   const placed: string[] = [];
   const text = readFileSync(path, 'utf8').replace(
     /(<!-- generated: (\w+) -->)[\s\S]*?(<!-- end -->)/g,
