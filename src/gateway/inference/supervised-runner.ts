@@ -16,7 +16,7 @@ export interface InferenceStatus {
   /** What serves now; null while nothing does. */
   provider: Provider | null;
   healthy: boolean;
-  /** Why nothing serves; or, while the CPU does, why the GPU does not. */
+  /** Why nothing serves; or, while the CPU does, why a GPU that was named, or that loaded, does not. */
   reason: string | null;
   restarts: number;
 }
@@ -36,7 +36,7 @@ export class SupervisedRunner implements ModelRunner {
 
   private serving: RuntimeProcess | undefined;
   private readonly alive = new Set<RuntimeProcess>();
-  private readonly gpuFailures = new Map<Provider, { count: number; reason: string }>();
+  private readonly gpuFailures = new Map<Provider, { count: number; reason: string | null }>();
   private readonly closed = new AbortController();
   private announceReady: () => void = () => {};
 
@@ -100,10 +100,14 @@ export class SupervisedRunner implements ModelRunner {
       if (!named && config.provider !== 'auto') continue;
       if (this.serving !== best || (this.gpuFailures.get(provider)?.count ?? 0) >= MAX_GPU_FAILURES) continue;
       let rival: RuntimeProcess | undefined;
+      // A provider that does not load is no fault unless it was asked for: most machines have no GPU.
+      let expected = named;
       try {
         if (isInstalled(provider, config)) rival = this.start(provider);
         else if (named) throw new Error(notInstalled(provider));
         else continue;
+        await rival.opened;
+        expected = true;
         const requests = await admit(rival, this.options);
         const wins = named || (await timeRuns(rival, requests)) < (await timeRuns(best, requests));
         if (wins && this.serving === best) {
@@ -112,7 +116,7 @@ export class SupervisedRunner implements ModelRunner {
         }
       } catch (error) {
         if (this.serving === best) {
-          this.noteGpuFailure(provider, messageOf(error));
+          this.noteGpuFailure(provider, expected ? messageOf(error) : null);
           this.serve(best);
         }
       }
@@ -131,13 +135,13 @@ export class SupervisedRunner implements ModelRunner {
     if (this.closed.signal.aborted) return;
     this.serving = runtime;
     const { provider } = runtime;
-    const failures = provider === 'cpu' ? [...this.gpuFailures.values()].map(({ reason }) => reason) : [];
+    const failures = provider === 'cpu' ? [...this.gpuFailures.values()].flatMap(({ reason }) => reason ?? []) : [];
     this.update({ ...this.status, provider, healthy: true, reason: failures.join('; ') || null });
   }
 
-  private noteGpuFailure(provider: Provider, reason: string): void {
+  private noteGpuFailure(provider: Provider, reason: string | null): void {
     const count = (this.gpuFailures.get(provider)?.count ?? 0) + 1;
-    this.gpuFailures.set(provider, { count, reason: `${provider}: ${reason}` });
+    this.gpuFailures.set(provider, { count, reason: reason && `${provider}: ${reason}` });
   }
 
   private update(status: InferenceStatus): void {

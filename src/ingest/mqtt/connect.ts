@@ -15,6 +15,8 @@ const URL_FORM = 'must be like mqtt://host:1883, mqtts://host:8883 or wss://host
 /** Retries double from the first wait to the longest, which keeps `live` within 5 s of a link's return. */
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
+/** Connections that keep dropping at once, as when two clients share an id, count as failures after this many. */
+const MAX_BRIEF_CONNECTIONS = 5;
 /** A link that has gone silent is given up after one and a half times this. */
 const KEEPALIVE_S = 30;
 /** How long an MQTT 5 broker keeps our session while we are away: a long rig move. */
@@ -118,7 +120,6 @@ export function connectMqtt(broker: Broker, options: ConnectOptions): MqttClient
   const credentials = loadCredentials(broker, options.configDir);
   const url = new URL(broker.url);
   url.username = url.password = '';
-  const backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
   const version5 = Number(broker.protocol) === 5;
   // Loaded here so that reading a config does not pay for the library.
   const { connect }: typeof import('mqtt') = createRequire(import.meta.url)('mqtt');
@@ -134,7 +135,7 @@ export function connectMqtt(broker: Broker, options: ConnectOptions): MqttClient
       : undefined,
     keepalive: KEEPALIVE_S,
     rejectUnauthorized: true,
-    reconnectPeriod: backoff.nextMs(),
+    reconnectPeriod: FIRST_RETRY_MS,
     reconnectOnConnackError: true,
     queueQoSZero: false,
     // The cache is 65,536 small buffers.
@@ -142,17 +143,28 @@ export function connectMqtt(broker: Broker, options: ConnectOptions): MqttClient
     // The library's debug log prints whole packets, passwords included.
     log: () => {},
   });
-  client.on('reconnect', () => {
-    client.options.reconnectPeriod = backoff.nextMs();
-  });
-  client.on('connect', () => {
-    backoff.reset();
-    client.options.reconnectPeriod = backoff.nextMs();
-    // A WebSocket has no such method, and sets the option itself.
-    (client.stream as Partial<Socket>).setNoDelay?.(true);
-  });
+  // A WebSocket has no such method, and sets the option itself.
+  client.on('connect', () => (client.stream as Partial<Socket>).setNoDelay?.(true));
+  backOff(client);
   limitOfflineQueue(client);
   return client;
+}
+
+/** The library waits for whatever `reconnectPeriod` says when it finds a connection closed. */
+function backOff(client: MqttClient): void {
+  const backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
+  let connectedAt = 0;
+  let brief = 0;
+  client.on('connect', () => {
+    connectedAt = performance.now();
+  });
+  client.prependListener('close', () => {
+    if (client.connected) {
+      brief = performance.now() - connectedAt < 2 * LONGEST_RETRY_MS ? brief + 1 : 0;
+      if (brief < MAX_BRIEF_CONNECTIONS) backoff.reset();
+    }
+    client.options.reconnectPeriod = backoff.nextMs();
+  });
 }
 
 function limitOfflineQueue(client: MqttClient): void {

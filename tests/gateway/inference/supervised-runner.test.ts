@@ -111,9 +111,15 @@ test('auto serves on the CPU while TensorRT starts, and then takes the fastest',
 });
 
 test('auto passes over a fast provider that gives wrong answers, and says why', async () => {
-  const { reaches } = await supervise(setup({ cpu: { ms: 2 }, cuda: { ms: 1, error: 0.5 } }));
-  const reason = 'cuda: it fails its golden outputs; tensorrt: no tensorrt here';
+  // CUDA is absent, which is no fault.
+  const { reaches } = await supervise(setup({ cpu: { ms: 2 }, tensorrt: { ms: 1, error: 0.5 } }));
+  const reason = 'tensorrt: it fails its golden outputs';
   await reaches({ provider: 'cpu', healthy: true, reason, restarts: 0 });
+});
+
+test('the CPU stands in for a named provider that is absent, and says so', async () => {
+  const { reaches } = await supervise(setup({ cpu: {} }, { provider: 'cuda' }));
+  await reaches({ provider: 'cpu', healthy: true, reason: 'cuda: no cuda here' });
 });
 
 test('a named provider serves even when it is slower', async () => {

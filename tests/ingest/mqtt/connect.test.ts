@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { Aedes } from 'aedes';
 import { expect, onTestFinished, type TestContext, test, vi } from 'vitest';
 import { InputError } from '../../../src/errors.js';
 import { brokerLabel, connectMqtt, loadCredentials } from '../../../src/ingest/mqtt/connect.js';
@@ -93,13 +94,36 @@ test('the broker refuses a connection once', async (context) => {
   expect(rig.faults).toEqual([expect.stringContaining('Server unavailable'), null]);
 });
 
+test('a refused subscription is a fault', async () => {
+  const broker = await Aedes.createBroker({ authorizeSubscribe: (_client, _subscription, done) => done(null, null) });
+  const server = createServer(broker.handle).listen(0, '127.0.0.1');
+  onTestFinished(() => broker.close(() => server.close()));
+  await once(server, 'listening');
+  const rig = await startSource({ url: `mqtt://127.0.0.1:${(server.address() as AddressInfo).port}`, topic: 'a' });
+  await expect.poll(() => rig.faults).toEqual([expect.stringContaining('will not let this user subscribe to a')]);
+  expect(rig.source.health().connected).toBe(false);
+});
+
+test('connections that keep dropping at once are retried ever more slowly', async () => {
+  const ACCEPTED = Buffer.from([0x20, 2, 0, 0]);
+  const server = createServer((socket) => socket.on('error', () => {}).once('data', () => socket.end(ACCEPTED)));
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `mqtt://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const client = connectMqtt({ url }, { configDir: '.', clientId: 'a' });
+  onTestFinished(() => client.endAsync(true));
+  const waits: unknown[] = [];
+  client.on('close', () => waits.push(client.options.reconnectPeriod));
+  await expect.poll(() => waits.slice(0, 5)).toEqual([250, 250, 250, 250, 500]);
+});
+
 test('offline, retries slow down and publishing cannot fill the memory', async () => {
   const client = connectMqtt({ url: `mqtt://127.0.0.1:${await freePort()}` }, { configDir: '.', clientId: 'a' });
   onTestFinished(() => client.endAsync(true));
   await expect(client.publishAsync('a', 'b')).rejects.toThrow('No connection');
   for (let i = 0; i < 1000; i++) client.publish('a', 'b', { qos: 1 });
   await expect(client.publishAsync('a', 'b', { qos: 1 })).rejects.toThrow('already waiting');
-  await expect.poll(() => client.options.reconnectPeriod).toBe(1000);
+  await expect.poll(() => client.options.reconnectPeriod).toBeGreaterThanOrEqual(1000);
 });
 
 test.for([
