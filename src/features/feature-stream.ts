@@ -28,7 +28,7 @@ export interface FeatureStreamState {
 }
 
 /** Scaled inputs are held within this many deviations, so that a wild sensor cannot carry a model far. */
-const CLIP = 6;
+const CLIP = 10;
 
 type BoundColumn = Column & ScaledColumn;
 

@@ -1,0 +1,36 @@
+import { Random } from '../learn/random.js';
+import type { Well } from './well.js';
+
+const HELD_OUT_SHARE = 0.2;
+
+export interface Split {
+  fit: Well[];
+  validation: Well[];
+}
+
+const rowCount = (wells: readonly Well[]): number => wells.reduce((sum, { rows }) => sum + rows.length, 0);
+
+/** Fitting sees nothing below the cut, even as a target. */
+function splitByDepth(wells: Well[]): Split {
+  const depths = Float64Array.from(wells.flatMap(({ rows }) => rows.map(({ depth }) => depth))).sort();
+  const cut = depths[Math.floor((1 - HELD_OUT_SHARE) * (depths.length - 1))];
+  return {
+    fit: wells.map((well) => ({ ...well, rows: well.rows.filter(({ depth }) => depth <= cut) })),
+    validation: wells.map((well) => ({ ...well, warmToM: cut })),
+  };
+}
+
+/**
+ * Holds out whole groups of overlapping wells, as near a fifth of the rows as they allow. With a single group, it
+ * holds out the deepest fifth.
+ */
+export function holdOut(groups: readonly Well[][], seed: number): Split {
+  if (groups.length === 1) return splitByDepth(groups[0]);
+  const wanted = HELD_OUT_SHARE * rowCount(groups.flat());
+  const miss = (held: Well[][]): number => Math.abs(rowCount(held.flat()) - wanted);
+  const shuffled = new Random(seed).shuffle([...groups]);
+  let held: Well[][] = [];
+  for (const group of shuffled) if (miss([...held, group]) < miss(held)) held = [...held, group];
+  if (held.length === 0) held = [shuffled.reduce((best, group) => (miss([group]) < miss([best]) ? group : best))];
+  return { fit: groups.filter((group) => !held.includes(group)).flat(), validation: held.flat() };
+}
