@@ -1,7 +1,7 @@
 /** A bin is one byte, and bin 0 is kept for missing values. */
 export const MAX_BINS = 255;
-/** Quantiles of this many rows place 255 cuts well enough, and sorting is most of the cost of binning. */
-const QUANTILE_ROWS = 16_384;
+/** A sample of this many rows for each bin places the cuts well enough, and sorting is most of the cost of binning. */
+const SAMPLED_PER_BIN = 64;
 
 /** A table with each value replaced by its bin. Any number of targets can be learnt from one. */
 export interface BinnedTable {
@@ -10,28 +10,30 @@ export interface BinnedTable {
   edges: Float32Array[];
   /** For each column, each row's bin. */
   codes: Uint8Array[];
+  /** The same bytes, one column after another. */
+  allCodes: Uint8Array;
 }
 
 /** Cuts each column of a row-major table at its quantiles. NaN is a missing value. */
 export function binTable(table: Float32Array, width: number, maxBins = 63): BinnedTable {
   if (!(maxBins >= 2 && maxBins <= MAX_BINS)) throw new RangeError(`bins must be 2 to ${MAX_BINS}, not ${maxBins}`);
   const rows = width > 0 ? table.length / width : 0;
-  const binned: BinnedTable = { rows, edges: [], codes: [] };
+  const binned: BinnedTable = { rows, edges: [], codes: [], allCodes: new Uint8Array(table.length) };
   const values = new Float32Array(rows);
   for (let column = 0; column < width; column++) {
     for (let row = 0; row < rows; row++) values[row] = table[row * width + column];
-    const edges = quantileEdges(sortedSample(values), maxBins);
+    const edges = quantileEdges(sortedSample(values, SAMPLED_PER_BIN * maxBins), maxBins);
     binned.edges.push(edges);
-    binned.codes.push(encode(values, edges));
+    binned.codes.push(encode(values, edges, binned.allCodes.subarray(column * rows, (column + 1) * rows)));
   }
   return binned;
 }
 
-function sortedSample(values: Float32Array): Float32Array {
+function sortedSample(values: Float32Array, limit: number): Float32Array {
   const sample = new Float32Array(values.length);
   let present = 0;
   for (let row = 0; row < values.length; row++) if (!Number.isNaN(values[row])) sample[present++] = values[row];
-  const size = Math.min(present, QUANTILE_ROWS);
+  const size = Math.min(present, limit);
   for (let i = 0; i < size; i++) sample[i] = sample[Math.floor((i * present) / size)];
   return sample.subarray(0, size).sort();
 }
@@ -46,7 +48,7 @@ function quantileEdges(sorted: Float32Array, maxBins: number): Float32Array {
     // Sharing out what is left keeps a value that fills much of the column from using up the others' bins.
     const binsLeft = maxBins - edges.length;
     const share = (sorted.length - binStart) / binsLeft;
-    const nextFillsABin = sorted[i + Math.floor(share)] === sorted[i];
+    const nextFillsABin = i + share < sorted.length && sorted[i + Math.floor(share)] === sorted[i];
     if (i - binStart >= share || stepsLeft < binsLeft || nextFillsABin) {
       const middle = Math.fround((sorted[i - 1] + sorted[i]) / 2);
       edges.push(middle < sorted[i] ? middle : sorted[i - 1]);
@@ -57,11 +59,10 @@ function quantileEdges(sorted: Float32Array, maxBins: number): Float32Array {
   return Float32Array.of(...edges, Infinity);
 }
 
-function encode(values: Float32Array, edges: Float32Array): Uint8Array {
+function encode(values: Float32Array, edges: Float32Array, codes: Uint8Array): Uint8Array {
   const span = 2 ** Math.ceil(Math.log2(edges.length));
   const padded = new Float32Array(span).fill(Infinity);
   padded.set(edges);
-  const codes = new Uint8Array(values.length);
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (Number.isNaN(value)) continue;

@@ -1,11 +1,19 @@
-import type { BinnedTable } from './bins.js';
+import { type BinnedTable, MAX_BINS } from './bins.js';
 import { type Bundle, findBundles } from './bundles.js';
+
+const BINS = MAX_BINS + 1;
+/** Columns that are summed in one pass. They share each read of a row, and their bins fit the first-level cache. */
+const GROUP = 8;
+/**
+ * Where a group is summed. V8 compiles the address and length of a module's constant into the loop, and reloads those
+ * of any other array at each store, which takes twice as long. It is all zeros between calls.
+ */
+const SUMS = new Float64Array(GROUP * BINS);
 
 /** Sums packed derivatives by column and bin. A histogram is one array, with the columns one after another. */
 export class Histograms {
   /** Where each column's bins start. */
   readonly starts: Int32Array;
-  readonly size: number;
   private readonly bundles: Bundle[];
   private readonly bundled: Uint8Array;
   private readonly values: Float64Array;
@@ -18,26 +26,34 @@ export class Histograms {
     this.bundles = bundling ? findBundles(table) : [];
     this.bundled = new Uint8Array(table.codes.length);
     for (const { members } of this.bundles) for (const { column } of members) this.bundled[column] = 1;
-    const sizes = [...table.edges.map((edges) => edges.length + 1), ...this.bundles.map(({ size }) => size)];
-    this.starts = new Int32Array(sizes.length + 1);
-    for (const [i, size] of sizes.entries()) this.starts[i + 1] = this.starts[i] + size;
-    this.size = this.starts[sizes.length];
+    this.starts = new Int32Array(table.edges.length + 1);
+    for (const [column, edges] of table.edges.entries())
+      this.starts[column + 1] = this.starts[column] + edges.length + 1;
     this.values = new Float64Array(table.rows);
   }
 
   /** The histogram of these rows, whose packed sum is `total`. Only the given columns are filled. */
   build(rows: Int32Array, packed: Float64Array, total: number, columns: Int32Array): Float64Array {
     const { starts, values, table } = this;
-    const histogram = this.unused.pop()?.fill(0) ?? new Float64Array(this.size);
+    const histogram = this.unused.pop() ?? new Float64Array(starts[starts.length - 1]);
     for (let i = 0; i < rows.length; i++) values[i] = packed[rows[i]];
     const plain = this.bundles.length > 0 ? columns.filter((column) => !this.bundled[column]) : columns;
     let done = 0;
-    for (; done + 4 <= plain.length; done += 4) this.addFour(histogram, rows, plain, done);
-    for (; done < plain.length; done++) this.addOne(histogram, rows, table.codes[plain[done]], starts[plain[done]]);
-    for (const [i, bundle] of this.bundles.entries()) {
-      const start = starts[table.codes.length + i];
-      this.addOne(histogram, rows, bundle.codes, start);
-      this.unbundle(histogram, bundle, start, total);
+    for (; done + GROUP <= plain.length; done += GROUP) {
+      sumGroup(table, plain, done, rows, values);
+      for (let i = 0; i < GROUP; i++) this.collect(histogram, plain[done + i], i * BINS);
+    }
+    for (; done < plain.length; done++) {
+      sumOne(table.codes[plain[done]], rows, values);
+      this.collect(histogram, plain[done], 0);
+    }
+    for (const bundle of this.bundles) {
+      sumOne(bundle.codes, rows, values);
+      for (const { column, usualBin, offset } of bundle.members) {
+        const unusual = this.collect(histogram, column, offset);
+        histogram[starts[column] + usualBin] = total - unusual;
+      }
+      SUMS[0] = 0;
     }
     return histogram;
   }
@@ -52,42 +68,51 @@ export class Histograms {
     if (histogram) this.unused.push(histogram);
   }
 
-  /** Four columns share each read of a row, and their bins stay in the first-level cache. */
-  private addFour(histogram: Float64Array, rows: Int32Array, columns: Int32Array, first: number): void {
-    const { starts, values } = this;
-    const { codes } = this.table;
-    const codesA = codes[columns[first]];
-    const codesB = codes[columns[first + 1]];
-    const codesC = codes[columns[first + 2]];
-    const codesD = codes[columns[first + 3]];
-    const startA = starts[columns[first]];
-    const startB = starts[columns[first + 1]];
-    const startC = starts[columns[first + 2]];
-    const startD = starts[columns[first + 3]];
-    for (let i = 0; i < rows.length; i++) {
-      const row = rows[i];
-      const value = values[i];
-      histogram[(startA + codesA[row]) | 0] += value;
-      histogram[(startB + codesB[row]) | 0] += value;
-      histogram[(startC + codesC[row]) | 0] += value;
-      histogram[(startD + codesD[row]) | 0] += value;
+  /** Moves a column's sums into the histogram, and returns their total. */
+  private collect(histogram: Float64Array, column: number, offset: number): number {
+    const start = this.starts[column];
+    const bins = this.starts[column + 1] - start;
+    let total = 0;
+    for (let bin = 0; bin < bins; bin++) {
+      total += SUMS[offset + bin];
+      histogram[start + bin] = SUMS[offset + bin];
+      SUMS[offset + bin] = 0;
     }
+    return total;
   }
+}
 
-  private addOne(histogram: Float64Array, rows: Int32Array, codes: Uint8Array, start: number): void {
-    const { values } = this;
-    for (let i = 0; i < rows.length; i++) histogram[start + codes[rows[i]]] += values[i];
+/** Most of training's time is spent here. `| 0` spares each index a check for overflow. */
+function sumGroup(
+  table: BinnedTable,
+  columns: Int32Array,
+  first: number,
+  rows: Int32Array,
+  values: Float64Array,
+): void {
+  const codes = table.allCodes;
+  const a = Math.imul(columns[first], table.rows);
+  const b = Math.imul(columns[first + 1], table.rows);
+  const c = Math.imul(columns[first + 2], table.rows);
+  const d = Math.imul(columns[first + 3], table.rows);
+  const e = Math.imul(columns[first + 4], table.rows);
+  const f = Math.imul(columns[first + 5], table.rows);
+  const g = Math.imul(columns[first + 6], table.rows);
+  const h = Math.imul(columns[first + 7], table.rows);
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    const value = values[i];
+    SUMS[codes[(a + row) | 0]] += value;
+    SUMS[BINS + codes[(b + row) | 0]] += value;
+    SUMS[2 * BINS + codes[(c + row) | 0]] += value;
+    SUMS[3 * BINS + codes[(d + row) | 0]] += value;
+    SUMS[4 * BINS + codes[(e + row) | 0]] += value;
+    SUMS[5 * BINS + codes[(f + row) | 0]] += value;
+    SUMS[6 * BINS + codes[(g + row) | 0]] += value;
+    SUMS[7 * BINS + codes[(h + row) | 0]] += value;
   }
+}
 
-  private unbundle(histogram: Float64Array, bundle: Bundle, bundleStart: number, total: number): void {
-    for (const { column, usualBin, offset } of bundle.members) {
-      const start = this.starts[column];
-      let usual = total;
-      for (let bin = 0; start + bin < this.starts[column + 1]; bin++) {
-        histogram[start + bin] = histogram[bundleStart + offset + bin];
-        usual -= histogram[start + bin];
-      }
-      histogram[start + usualBin] = usual;
-    }
-  }
+function sumOne(codes: Uint8Array, rows: Int32Array, values: Float64Array): void {
+  for (let i = 0; i < rows.length; i++) SUMS[codes[rows[i]]] += values[i];
 }

@@ -17,15 +17,19 @@ export function weightedMedian(
   let end = count;
   while (start < end) {
     const pivot = values[(start + end) >> 1];
-    const firstGreater = moveToFront(values, weights, start, end, pivot, true);
-    const slopeAbove = slope + 2 * sum(weights, start, firstGreater);
-    if (slopeAbove + stiffness * pivot > 0) {
+    const firstNotLess = moveToFront(values, weights, start, end, pivot, false);
+    // A pivot that is the least value splits nothing off, so those equal to it are settled instead.
+    const isLeast = firstNotLess === start;
+    const middle = isLeast ? moveToFront(values, weights, start, end, pivot, true) : firstNotLess;
+    const slopeAtMiddle = slope + 2 * sum(weights, start, middle);
+    const rise = slopeAtMiddle + stiffness * pivot;
+    if (isLeast ? rise > 0 : rise >= 0) {
       above = pivot;
-      end = moveToFront(values, weights, start, firstGreater, pivot, false);
+      end = firstNotLess;
     } else {
       below = pivot;
-      slope = slopeAbove;
-      start = firstGreater;
+      slope = slopeAtMiddle;
+      start = middle;
     }
   }
   if (stiffness > 0) return Math.min(above, Math.max(below, -slope / stiffness));

@@ -4,6 +4,8 @@
  * difference exact. Leaf values are found from the unrounded numbers.
  */
 const HESSIAN_UNIT = 2 ** 29;
+/** Doubles of this size are one hessian unit apart, so adding it and taking it away again rounds the gradient off. */
+const ROUNDER = 1.5 * 2 ** 52 * HESSIAN_UNIT;
 /** What the magnitudes may add up to: half of each field, which leaves room for rounding. */
 const GRADIENT_TOTAL = 2 ** 27;
 const HESSIAN_TOTAL = 2 ** 23;
@@ -14,7 +16,7 @@ export interface Derivatives {
   hessian: Float64Array;
 }
 
-/** What each derivative was multiplied by before rounding, and the packed sum over all rows. */
+/** What each derivative was multiplied by in packing, and the packed sum over all rows. */
 export interface Packing {
   gradientScale: number;
   hessianScale: number;
@@ -22,31 +24,41 @@ export interface Packing {
 }
 
 export function hessianOf(packed: number): number {
-  return Math.floor(packed * (1 / HESSIAN_UNIT) + 0.5);
+  return packed + ROUNDER - ROUNDER;
 }
 
-export function gradientOf(packed: number, hessian: number): number {
-  return packed - hessian * HESSIAN_UNIT;
+export function gradientOf(packed: number): number {
+  return packed - hessianOf(packed);
 }
 
 /** Writes each of these rows' packed derivatives to `packed`. */
 export function pack({ gradient, hessian }: Derivatives, rows: Int32Array, packed: Float64Array): Packing {
-  let gradientSum = 0;
-  let hessianSum = 0;
-  for (let i = 0; i < rows.length; i++) {
-    gradientSum += Math.abs(gradient[rows[i]]);
-    hessianSum += hessian[rows[i]];
-  }
-  const gradientScale = scaleTo(GRADIENT_TOTAL, gradientSum);
-  const hessianScale = scaleTo(HESSIAN_TOTAL, hessianSum);
+  const gradientScale = scaleTo(GRADIENT_TOTAL, sumOfSizes(gradient, rows));
+  const hessianScale = scaleTo(HESSIAN_TOTAL, sumOfSizes(hessian, rows)) * HESSIAN_UNIT;
+  return { gradientScale, hessianScale, total: fill(packed, rows, gradient, gradientScale, hessian, hessianScale) };
+}
+
+function sumOfSizes(values: Float64Array, rows: Int32Array): number {
+  let sum = 0;
+  for (let i = 0; i < rows.length; i++) sum += Math.abs(values[rows[i]]);
+  return sum;
+}
+
+function fill(
+  packed: Float64Array,
+  rows: Int32Array,
+  gradient: Float64Array,
+  gradientScale: number,
+  hessian: Float64Array,
+  hessianScale: number,
+): number {
   let total = 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
-    packed[row] =
-      Math.floor(hessian[row] * hessianScale + 0.5) * HESSIAN_UNIT + Math.floor(gradient[row] * gradientScale + 0.5);
+    packed[row] = hessianOf(hessian[row] * hessianScale) + Math.floor(gradient[row] * gradientScale + 0.5);
     total += packed[row];
   }
-  return { gradientScale, hessianScale, total };
+  return total;
 }
 
 /** A power of two, so that whole weights stay exact. */

@@ -26,7 +26,7 @@ export class SplitFinder {
   /** Turns a packed score into a fall in the loss. */
   private readonly gainScale: number;
   private readonly minGain: number;
-  private bestScore = 0.5;
+  private bestScore = 0;
 
   constructor(
     private readonly starts: Int32Array,
@@ -110,45 +110,46 @@ export class SplitFinder {
     const leftHessian = hessianOf(left);
     const rightHessian = hessianOf(total - left);
     if (leftHessian < this.minHessian || rightHessian < this.minHessian) return false;
-    return (
-      !rising ||
-      gradientOf(left, leftHessian) * (rightHessian + this.l2) <=
-        gradientOf(total - left, rightHessian) * (leftHessian + this.l2)
-    );
+    return !rising || gradientOf(left) * (rightHessian + this.l2) <= gradientOf(total - left) * (leftHessian + this.l2);
   }
 
-  /** The column's best bin if it beats `bestScore`, which it then raises, or else 0. This is the hot loop. */
+  /**
+   * The column's best bin if it beats `bestScore`, which it then raises, or else 0.
+   *
+   * Without the L1 penalty, which can only lower it, a split's score is G^2 / W + (Gl W - G Wl)^2 / (W Wl Wr), where
+   * each W is a hessian plus the L2 penalty and W = Wl + Wr. The inner loop uses that to pass over nearly every bin
+   * with no division and no call.
+   */
   private scan(histogram: Float64Array, column: number, missingOnLeft: number, total: number): number {
-    const { l1, l2 } = this;
+    const { l2 } = this;
+    const hessianIn = hessianOf;
     const start = this.starts[column];
     const end = this.starts[column + 1];
-    const totalHessian = hessianOf(total);
-    const totalGradient = gradientOf(total, totalHessian);
-    let bestScore = this.bestScore;
+    const gradient = gradientOf(total);
+    const weight = hessianOf(total) + 2 * l2;
     let bestBin = 0;
     let left = missingOnLeft;
     for (let at = start + 1; at < end; at++) {
-      left += histogram[at];
-      const hessian = hessianOf(left);
-      const gradient = gradientOf(left, hessian);
-      const leftPull = l1 > 0 ? afterL1(gradient, l1) : gradient;
-      const rightPull = l1 > 0 ? afterL1(totalGradient - gradient, l1) : totalGradient - gradient;
-      const leftWeight = hessian + l2;
-      const rightWeight = totalHessian - hessian + l2;
-      // The two scores over a common denominator: most bins lose, and need no division.
-      const numerator = leftPull * leftPull * rightWeight + rightPull * rightPull * leftWeight;
-      if (numerator <= bestScore * leftWeight * rightWeight) continue;
-      if (histogram[at] === 0 || !this.allows(left, total, at - start <= this.lastRisingBin[column])) continue;
-      bestScore = numerator / (leftWeight * rightWeight);
+      const bar = this.bestScore * weight - gradient * gradient;
+      for (; at < end; at++) {
+        left += histogram[at];
+        const hessian = hessianIn(left);
+        const leftWeight = hessian + l2;
+        const contrast = (left - hessian) * weight - gradient * leftWeight;
+        if (contrast * contrast > bar * leftWeight * (weight - leftWeight)) break;
+      }
+      if (at === end || !this.allows(left, total, at - start <= this.lastRisingBin[column])) continue;
+      const score = this.score(left) + this.score(total - left);
+      if (score <= this.bestScore) continue;
+      this.bestScore = score;
       bestBin = at - start;
     }
-    this.bestScore = bestScore;
     return bestBin;
   }
 
   private score(packed: number): number {
     const hessian = hessianOf(packed);
-    const pull = afterL1(gradientOf(packed, hessian), this.l1);
+    const pull = afterL1(gradientOf(packed), this.l1);
     return (pull * pull) / (hessian + this.l2);
   }
 
