@@ -42,7 +42,7 @@ export class DepthLogRows {
     const top = Math.floor(depth);
     this.metre ??= new Metre(top);
 
-    if (this.metre.top - depth > this.thresholds.new_run_m) return this.stepFarBack(record, depth);
+    if (this.metre.top - depth > this.thresholds.new_run_m) return this.stepFarBack(this.metre, record, depth);
     this.stepBack = null;
     if (top < this.metre.top) {
       // A metre whose row has gone out is not reopened; an unfinished one that was reached too early is given up.
@@ -59,9 +59,9 @@ export class DepthLogRows {
     return rows;
   }
 
-  private stepFarBack(record: LogRecord, depth: number): readonly DepthRow[] {
+  private stepFarBack(metre: Metre, record: LogRecord, depth: number): readonly DepthRow[] {
     const { lastRow } = this.run;
-    if (lastRow !== null && lastRow - depth <= this.thresholds.new_run_m) {
+    if (metre.count <= 1 && lastRow !== null && lastRow - depth <= this.thresholds.new_run_m) {
       // Back beside the last row: it was the deep reading that was wild.
       this.metre = new Metre(Math.max(lastRow, Math.floor(depth)));
       return this.push(record);

@@ -33,6 +33,7 @@ export function readGauges(record: LogRecord, gauges: Gauges): number {
     if (value <= HIGHEST_SENTINEL && SENTINELS.includes(value)) continue;
     // Adding zero turns -0, which JSON cannot keep, into 0.
     if (value >= LOWEST[slot] && value <= HIGHEST[slot]) gauges[slot] = value + 0;
+    // A density, bit size or nozzle area of zero is a recorder's way to say that none was entered.
     else if (value !== 0 && !Number.isNaN(value)) outOfRange |= 1 << slot;
   }
   return outOfRange;

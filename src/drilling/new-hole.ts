@@ -45,10 +45,12 @@ export class NewHole {
     const { hole, bottom, activity } = memory;
     bottom.waitS += seconds;
     hole.silentS += seconds;
-    if (!Number.isNaN(gauges[HOLE_DEPTH])) memory.holeSilentS = 0;
+    // A recorder that has lost its hole depth often reads zero.
+    const logged = gauges[HOLE_DEPTH] || Number.NaN;
+    if (!Number.isNaN(logged)) memory.holeSilentS = 0;
     else if (memory.holeSilentS !== null) memory.holeSilentS += seconds;
     const fromBit = memory.holeSilentS === null || memory.holeSilentS > limits.gap_s;
-    const depth = gauges[fromBit ? BIT_DEPTH : HOLE_DEPTH];
+    const depth = fromBit ? gauges[BIT_DEPTH] : logged;
     if (Number.isNaN(depth)) return 'none';
     if (hole.depth === null) return this.step(depth, depth, fromBit);
 
@@ -67,7 +69,7 @@ export class NewHole {
     if (verdict === 'stepped') return this.step(hole.depth, depth, fromBit);
     if (verdict !== 'drilled' || (!stayed && !activity.loaded && gain < RESUME_M)) return 'none';
 
-    const paceSPerM = bottom.blind || this.isRunningIn(reading) ? null : this.timeStretch(gain, stayed);
+    const paceSPerM = this.isRunningIn(reading) ? null : this.timeStretch(gain, stayed);
     if (paceSPerM !== null) {
       const { hasRpm, slide } = activity;
       this.endPause(seconds - gain * paceSPerM, !stayed);
@@ -88,6 +90,7 @@ export class NewHole {
   /** The on-bottom seconds per metre of the `length` just gained, or null where that is not known. */
   private timeStretch(length: number, stayed: boolean): number | null {
     const { hole, bottom, row, clock } = this.memory;
+    if (bottom.blind) return hole.paceSPerM;
     const pace = bottom.waitS / length;
     if (stayed) {
       const recent = hole.paceSPerM ?? pace;
@@ -146,7 +149,7 @@ export class NewHole {
       this.report('depth_correction', `The depth was corrected ${span}.`, { from_m: from, to_m: to, change_m: change });
     }
     if (drilledUnseen) restartPause(memory.pause, this.gauges);
-    if (run.top === null) {
+    if (otherHole || (run.top === null && run.number === 1)) {
       memory.readings.closed = true;
       openRowAt(memory.row, to);
     }

@@ -74,6 +74,7 @@ export function wasConnection(pause: Pause, stalled: boolean): boolean {
   if (blockRise > ADDED_PIPE_M || pause.slipsS >= SHORTEST_CONNECTION_S) return true;
   // A working block sensor that shows no added pipe has the last word.
   if (blockRise !== 0) return false;
+  // Pumps that read off all through an ordinary wait are a dead sensor.
   if (pause.watched) return pause.pumpsOffS >= SHORTEST_CONNECTION_S && (stalled || pause.pumpsOffS < pause.seconds);
   return stalled && pause.seconds >= SHORTEST_BARE_CONNECTION_S;
 }

@@ -36,6 +36,11 @@ export function newRigClock(): RigClock {
   return { time: null, usualStepS: null, intervalS: 0, behindFrom: null, behindTo: null, behindWithNewHole: false };
 }
 
+/** A clock last read at `time`, for which any silence over `gapS` is a gap. */
+export function resumedRigClock(time: number | null, gapS: number): RigClock {
+  return { ...newRigClock(), time, usualStepS: gapS / IRREGULAR_STEPS };
+}
+
 /** For a sample later than the clock. */
 export function advanceClock(clock: RigClock, time: number, gapS: number): Interval {
   const first = clock.time === null;

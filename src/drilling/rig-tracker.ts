@@ -9,7 +9,7 @@ import { holeGrew, holeWaited, stayedOnBottom } from './on-bottom.js';
 import { openRowAt } from './open-row.js';
 import { bitAtSurface, extendPause, restartPause } from './pause.js';
 import { type RigState, readActivity, readSlips, stateOf } from './rig-activity.js';
-import { advanceClock, type HoleSeen, type Interval, judgeOldTime } from './rig-clock.js';
+import { advanceClock, type HoleSeen, type Interval, judgeOldTime, resumedRigClock } from './rig-clock.js';
 import { addReadings } from './row-readings.js';
 import { watchDepthFollows, watchFrozen, watchRanges, watchWobZero } from './sensor-watch.js';
 import { type Thresholds, withDefaultThresholds } from './thresholds.js';
@@ -52,7 +52,7 @@ export class RigTracker {
       bitSize: bit_size,
       bitType: bit_type,
     };
-    memory.clock.time = row.time;
+    memory.clock = resumedRigClock(row.time, withDefaultThresholds(thresholds).gap_s);
     memory.hole.depth = row.depth;
     memory.hole.paceSPerM = 3600 / row.rop;
     openRowAt(memory.row, row.depth);

@@ -264,3 +264,30 @@ test('a log that begins while running in, with only bit depth, has no row until 
   expect(depths).toEqual(span(821, 823));
   expectRop(rows, 30, 0.05);
 });
+
+test('a short dropout in fast drilling skips no metre', () => {
+  const script = new Script().drill(2.9, 100).unseen((rig) => rig.drill(1.4, 100));
+  const { rows, depths, types } = track(script.drill(2, 100).samples);
+  expect({ depths, types }).toEqual({ depths: span(1001, 1006), types: [] });
+  expectRop(rows, 100, 0.02);
+});
+
+test('a hole depth that reads zero for an hour gives way to the bit depth', () => {
+  const { rows, types } = track(new Script(4).drill(2).drill(30, 30, { hole_depth: 0 }).drill(2).samples);
+  expect(rows.map((row) => [row.run, row.depth])).toEqual(span(1001, 1034).map((depth) => [1, depth]));
+  expect(types).toEqual([]);
+});
+
+test('a depth reset on tagging bottom after a trip repeats no metre', () => {
+  const script = new Script(4).drill(3.2).trip(-1000).trip(1000).correctDepth(-1.5).circulate(60).drill(4);
+  expect(track(script.samples)).toMatchObject({ depths: span(1001, 1005), types: ['new_run', 'depth_correction'] });
+});
+
+test('a noisy depth does not split a connection', () => {
+  const random = new Random(2);
+  const { samples } = new Script().drill(3.5).connection().drill(3);
+  const noisy = samples.map((s) => ({ ...s, hole_depth: Number(s.hole_depth) + random.between(-0.01, 0.01) }));
+  const { rows, depths, types } = track(noisy);
+  expect({ depths, types }).toEqual({ depths: span(1001, 1006), types: ['connection'] });
+  expectRop(rows, 30, 0.1);
+});

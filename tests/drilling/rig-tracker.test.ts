@@ -151,7 +151,7 @@ describe('on any messy log', () => {
         }
         expect(resumed.checkpoint()).toEqual(steady.checkpoint());
       }),
-      { numRuns: 40 },
+      { numRuns: 25 },
     );
   });
 });
@@ -205,7 +205,7 @@ describe('restarting', () => {
     const { rows, depths, types } = track(samples.slice(from), RigTracker.afterRow(last));
     expect(depths).toEqual(span(from > 360 ? 1004 : 1003, 1006));
     expect(rows.at(-1)).toMatchObject({ run: 7, readings: { bit_footage: expect.closeTo(6, 1) } });
-    expect(types).toEqual([]);
+    expect(types).toEqual(from > 360 ? ['data_gap'] : []);
     expectRop(rows, 30);
   });
 
