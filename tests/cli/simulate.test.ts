@@ -28,7 +28,7 @@ function rowsFrom(updates: Update[]) {
 
 async function expectSameMetres(file: string, protocol: string) {
   const { source, exited } = await simulate(file, protocol, '0', '--speed', 'max');
-  const watch = await watchSource(protocol === '--modbus' ? { ...source, timeout_ms: 30_000 } : source);
+  const watch = await watchSource(source);
   expect((await exited).code).toBe(0);
   const expected = [];
   for await (const rows of readRows(await openLog(file))) expected.push(...rows);

@@ -14,6 +14,8 @@ import { Unanswered } from './unanswered.js';
 const TIMEOUTS_BEFORE_REOPENING = 3;
 /** The least wait after a poll that brought nothing new, so that `poll_ms: 0` does not spin. */
 const IDLE_POLL_MS = 20;
+/** A clock that stands for this long has stopped, which would otherwise look like a healthy, silent source. */
+const STOPPED_CLOCK_MS = 30_000;
 /** RTU frames are parted by 3.5 characters of 11 bits, and by 1.75 ms at the least. */
 const FRAME_GAP_BITS = 38.5;
 const SHORTEST_FRAME_GAP_MS = 2;
@@ -31,6 +33,7 @@ class ModbusSource extends LinkSource {
   private client: ModbusClient | undefined;
   private nextPollAt = 0;
   private lastTime: number | null = null;
+  private lastSampleAt = 0;
 
   constructor(
     private readonly config: ModbusSourceConfig,
@@ -61,6 +64,8 @@ class ModbusSource extends LinkSource {
   }
 
   protected async session(): Promise<void> {
+    await pause(this.nextPollAt - performance.now(), this.stopped);
+    this.stopped.throwIfAborted();
     const link = await openLink(this.address, this.config, this.context.configDir, this.stopped);
     await this.using(link, () => this.pollOver(link));
   }
@@ -74,8 +79,6 @@ class ModbusSource extends LinkSource {
     this.client = client;
     let timeoutsInARow = 0;
     while (timeoutsInARow < TIMEOUTS_BEFORE_REOPENING) {
-      await pause(this.nextPollAt - performance.now(), link.ended);
-      link.ended.throwIfAborted();
       const startedAt = performance.now();
       const { answered, timeouts } = await this.poll(client);
       const fresh = this.finishPoll(answered);
@@ -85,6 +88,10 @@ class ModbusSource extends LinkSource {
       timeoutsInARow = answered ? 0 : timeoutsInARow + timeouts;
       // The library's transaction ids come round after 256 requests, which a very late reply could meet.
       if (timeouts > 0 && !unanswered) return;
+      await pause(this.nextPollAt - performance.now(), link.ended);
+      // Many devices close a connection that stands idle between slow polls. It is a fault only if it cannot be reopened.
+      if (fresh && link.ended.aborted) return;
+      link.ended.throwIfAborted();
     }
   }
 
@@ -107,11 +114,22 @@ class ModbusSource extends LinkSource {
         "there is no readable time, so polls are dropped. Check the time register's unit and order, or leave it out.",
       );
     }
+    if (
+      answered &&
+      time !== null &&
+      time === this.lastTime &&
+      performance.now() - this.lastSampleAt > STOPPED_CLOCK_MS
+    ) {
+      faults.push(
+        "the time register has stopped, so there are no new samples. Check the device's clock, or leave time out.",
+      );
+    }
     if (answered ? time === null : this.devices.some(({ timedOut }) => timedOut)) this.rejected++;
     this.connected = answered;
     this.report(faults.length > 0 ? faults.join(' ') : null);
     if (!answered || time === null || time === this.lastTime) return false;
     this.lastTime = time ?? null;
+    this.lastSampleAt = performance.now();
     this.deliver(Object.fromEntries(this.points.map(({ channel, value }) => [channel, value])) as Update);
     return true;
   }

@@ -18,6 +18,8 @@ const READ_BYTES = 6;
 const LONGEST_REQUEST_BYTES = 254;
 /** The source config asks for a sample a second of the rig's time. */
 const POLL_RIG_MS = 1000;
+/** A reply that the reader gave up on, on a busy machine, would be a sample lost. */
+const EVERY_SAMPLE_POLLING = { poll_ms: 0, timeout_ms: 30_000 };
 
 /** One reader's view. A poll may take several requests, and is over when it asks again for what it has had. */
 class Poll {
@@ -65,7 +67,8 @@ export async function serveModbus(samples: Samples, options: ModbusOptions = {})
       latest = sample;
       polls = 0;
       onSample();
-      if (++count === 1 || everySample) await waiter.until(() => polls > 0);
+      if (count === 0 || everySample) await waiter.until(() => polls > 0);
+      if (polls > 0 || !waiter.closed.aborted) count++;
     }
     // The second poll shows that the first is complete.
     await waiter.until(() => count === 0 || polls > 1);
@@ -79,10 +82,10 @@ export async function serveModbus(samples: Samples, options: ModbusOptions = {})
     answerRequests(socket, (span) => registersOf(sampleFor(poll, span), span.table));
   });
   const { address, url, close } = await listen(server, options);
-  const pollMs = everySample ? 0 : Math.min(POLL_RIG_MS, Math.round(POLL_RIG_MS / speed));
+  const polling = everySample ? EVERY_SAMPLE_POLLING : { poll_ms: Math.round(POLL_RIG_MS / Math.max(1, speed)) };
   return {
     address,
-    source: { type: 'modbus', url, poll_ms: pollMs, ...inputTableConfig(channels) },
+    source: { type: 'modbus', url, ...polling, ...inputTableConfig(channels) },
     finished: play(),
     close(): Promise<void> {
       waiter.close();

@@ -55,6 +55,7 @@ export async function serveWits0(samples: Samples, options: ListenOptions = {}):
     let count = 0;
     for await (const sample of paced(samples, speed, waiter.closed)) {
       await waiter.until(ready);
+      if (waiter.closed.aborted) break;
       const packet = packetOf(sample, items);
       for (const socket of sockets) socket.write(packet);
       count++;

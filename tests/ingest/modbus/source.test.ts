@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Random } from '../../../src/learn/random.js';
 import { startServer, watchSource } from '../../support/fieldbus.js';
 import { freePort } from '../../support/mosquitto.js';
@@ -185,6 +185,15 @@ test('starts with no device, says so once, and connects when it appears', async 
   expect(watch.faults).toEqual([expect.stringContaining('the connection was refused'), null]);
 });
 
+test('a device that closes idle connections is no fault', async () => {
+  const bus = await startBus('tcp', ownAddresses, (frame, { socket }) => socket.end(frame));
+  const watch = await watchSource({ ...bus.config, ...PATIENT, poll_ms: 3_600_000, channels: { wob: APART.wob } });
+  await watch.untilLatest({ wob: 10 });
+  await expect.poll(() => bus.sockets[0].closed).toBe(true);
+  expect(watch.source.health()).toMatchObject({ connected: true, error: null });
+  expect(bus.sockets).toHaveLength(1);
+});
+
 test('stops at once while a request is waiting', async () => {
   const server = await startServer((socket) => socket.resume());
   const watch = await watchSource({
@@ -228,12 +237,17 @@ test('scales and converts; a sentinel or NaN is null for that channel alone', as
   });
 });
 
-test('a time register stamps each poll; a repeat is no new sample, and a wrong unit is reported', async () => {
+test('a time register stamps each poll; a repeat is no new sample; a stopped clock or wrong unit is reported', async () => {
   const bus = await startBus('tcp', () => [0x6553, 0xf100 + Math.min(3, bus.requests.length >> 1), 7]);
   const channels = (unit: string) => ({ time: { address: 0, type: 'uint32', unit }, wob: word(2, 'kN') });
   const watch = await watchSource({ ...bus.config, ...PATIENT, channels: channels('s') });
   await expect.poll(() => bus.requests.length).toBeGreaterThan(10);
   expect(watch.updates).toEqual([0, 1, 2, 3].map((s) => ({ time: 1_700_000_000_000 + 1000 * s, wob: 7 })));
+
+  const now = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + 60_000);
+  onTestFinished(() => clock.mockRestore());
+  await watch.untilFault(/the time register has stopped/);
 
   const wrong = await watchSource({ ...bus.config, ...PATIENT, channels: channels('ms') });
   await wrong.untilFault(/no readable time/);
