@@ -175,7 +175,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
         samples: this.intake.sampleId,
         used_bytes: store.usedBytes(),
         cap_bytes: this.config.store.max_mb * MB,
-        disk_free_bytes: this.trimmer.freeDiskBytes(),
+        disk_free_bytes: this.trimmer.disk.freeBytes(),
         writable: journal.fault === null,
       },
       problems: problems.filter((text) => typeof text === 'string'),

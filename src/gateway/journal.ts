@@ -13,6 +13,8 @@ import type { Trimmer } from './store/trimmer.js';
 /** The most raw samples that a power cut may lose, with room left for the sync itself. */
 const SAMPLE_SYNC_MS = 800;
 const RETRY_MS = 1000;
+/** A disk that is only just full fails on and off, which is reported no more often than this. */
+const FAULT_REPORT_MS = 60_000;
 /** Other programs fill the disk too, so it is looked at this often however little we write. */
 const TRIM_MS = 60_000;
 /** What waits in memory while the store cannot be written: about 20 MB of each. */
@@ -63,6 +65,8 @@ export class Journal extends EventEmitter<JournalEvents> {
   private commitDue = false;
   private closed = false;
   private droppedSamples = 0;
+  private faultReported = false;
+  private faultReportedAt = Number.NEGATIVE_INFINITY;
   private bytesSinceTrim = Number.POSITIVE_INFINITY;
   private trimmedAt = 0;
 
@@ -217,6 +221,7 @@ export class Journal extends EventEmitter<JournalEvents> {
   }
 
   private makeRoom(): void {
+    this.trimmer.disk.releaseReserve();
     this.store.recycleLog();
     this.trim();
   }
@@ -227,17 +232,20 @@ export class Journal extends EventEmitter<JournalEvents> {
       this.emit('damage', error);
       return;
     }
-    const isNew = this.fault === null;
     this.fault = `cannot write to ${this.store.path}: ${messageOf(error)}`;
     this.open();
-    if (!isNew) return;
+    if (this.faultReported || performance.now() - this.faultReportedAt < FAULT_REPORT_MS) return;
+    this.faultReported = true;
+    this.faultReportedAt = performance.now();
     const message = `The store failed, and new data is held in memory: ${this.fault}. Free some disk space.`;
     this.emit('notice', { type: 'store_fault', message });
   }
 
   private recover(): void {
-    const detail = { dropped_samples: this.droppedSamples };
     this.fault = null;
+    if (!this.faultReported) return;
+    const detail = { dropped_samples: this.droppedSamples };
+    this.faultReported = false;
     this.droppedSamples = 0;
     this.emit('notice', { type: 'store_recovered', message: 'The store is being written again.', detail });
   }

@@ -81,9 +81,10 @@ function moveAside(dataDir: string): string {
 /** Opens or creates the store for the one daemon that may write to it. */
 export function openStore(dataDir: string, capBytes: number): OpenedStore {
   mkdirSync(dataDir, { recursive: true });
-  const lock = takeLock(dataDir);
+  let lock: Database | undefined;
   let db: Database | undefined;
   try {
+    lock = takeLock(dataDir);
     const reason = findDamage(dataDir);
     const setAside = reason === null ? null : { folder: moveAside(dataDir), reason };
     rmSync(join(dataDir, DAMAGE_NOTE), { force: true });
@@ -100,7 +101,8 @@ export function openStore(dataDir: string, capBytes: number): OpenedStore {
     return { store: new Store(db, lock), setAside };
   } catch (error) {
     db?.close();
-    lock.close();
-    throw error;
+    lock?.close();
+    if (!codeOf(error)) throw error;
+    throw new Error(`cannot open the store in ${dataDir}: ${messageOf(error)}. Is its disk full, or not writable?`);
   }
 }

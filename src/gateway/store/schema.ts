@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3';
 
 /** Entry N takes a store from version N to N + 1. Add to the end; never change an entry that has been released. */
 const MIGRATIONS = [
-  `CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+  `CREATE TABLE state (key TEXT PRIMARY KEY, value);
    INSERT INTO state VALUES ('stream', lower(hex(randomblob(16))));
    CREATE TABLE layout (id INTEGER PRIMARY KEY, channels TEXT NOT NULL UNIQUE);
    CREATE TABLE sample_chunk (

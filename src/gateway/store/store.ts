@@ -43,7 +43,8 @@ export class Store extends StoreReader {
   }
 
   setState(key: string, value: string | number): void {
-    this.sql('INSERT OR REPLACE INTO state VALUES (?, ?)').run(key, value);
+    // An update in place writes one page, where a replacement would write three.
+    this.sql('INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value').run(key, value);
   }
 
   setSnapshot({ seq, state }: Snapshot): void {

@@ -1,5 +1,5 @@
-import { statfsSync, statSync } from 'node:fs';
 import type { Notice } from '../messages.js';
+import { Disk } from './disk.js';
 import type { Store } from './store.js';
 
 export const MB = 1_000_000;
@@ -44,6 +44,8 @@ export class Trimmer {
   readonly intervalBytes: number;
   /** Whether the last call ran out of time. */
   behind = false;
+  readonly disk: Disk;
+  private deadline = 0;
   private readonly dataBudget: number;
   private readonly tiers: Tier[];
   private readonly reported = new Set<string>();
@@ -54,8 +56,9 @@ export class Trimmer {
   ) {
     const logBytes = logBytesFor(limits.capBytes);
     this.intervalBytes = logBytes / 8;
-    // The cap covers the log too, which may overshoot by a commit, and what arrives before the next trim.
-    this.dataBudget = limits.capBytes - 4 * logBytes;
+    this.disk = new Disk(store.path, logBytes);
+    // The cap also covers the log, which may overshoot by a commit, the reserve, and what comes before the next trim.
+    this.dataBudget = limits.capBytes - 5 * logBytes;
     this.tiers = [
       { what: 'samples', drop: () => this.dropSamples(store.recordedMs()) },
       { what: 'history', drop: () => this.dropHistory() },
@@ -69,43 +72,49 @@ export class Trimmer {
 
   /** Drops what must go, and returns the events that say so. Call it inside a transaction. */
   trim(): Notice[] {
-    const deadline = performance.now() + MAX_TRIM_MS;
-    const inTime = (): boolean => {
-      this.behind = performance.now() > deadline;
-      return !this.behind;
-    };
-    const { store, tiers } = this;
+    this.deadline = performance.now() + MAX_TRIM_MS;
+    const expiredMs = this.store.recordedMs() - this.limits.retentionDays * DAY_MS;
+    while (this.inTime() && this.dropSamples(expiredMs) > 0);
+    return [...this.fitCap(), ...this.fitDisk()];
+  }
+
+  private fitCap(): Notice[] {
     const notices: Notice[] = [];
-    const shed = (tier: Tier, budget: number): boolean => {
-      let dropped = false;
-      while (store.usedBytes() > budget && inTime() && tier.drop() > 0) dropped = true;
-      return dropped;
-    };
-
-    const expiredMs = store.recordedMs() - this.limits.retentionDays * DAY_MS;
-    while (inTime() && this.dropSamples(expiredMs) > 0);
-
-    for (const tier of tiers) {
+    for (const tier of this.tiers) {
+      if (this.store.usedBytes() <= this.dataBudget) break;
       // Going well below the budget makes one event of a loss, rather than one with every commit.
       const isLoss = tier.what.startsWith('unsent');
-      if (store.usedBytes() <= this.dataBudget) break;
-      if (!shed(tier, this.dataBudget * (isLoss ? 0.95 : 1))) continue;
+      if (!this.shed(tier, this.dataBudget * (isLoss ? 0.95 : 1))) continue;
       if (isLoss || this.isNews(tier.what)) notices.push(this.capNotice(tier.what));
     }
-    if (!this.behind) store.shrinkTo(this.dataBudget + this.intervalBytes);
-
-    const freeBytes = this.freeDiskBytes();
-    if (freeBytes < LOW_DISK_BYTES) {
-      shed(tiers[0], statSync(store.path).size - 4 * this.intervalBytes);
-      const message = `The disk has ${Math.round(freeBytes / MB)} MB free: ${TIER_WORDS.samples} to make room.`;
-      if (this.isNews('disk')) notices.push({ type: 'disk_low', message, detail: { free_bytes: freeBytes } });
-    } else if (freeBytes > 2 * LOW_DISK_BYTES) this.reported.delete('disk');
+    if (!this.behind) this.store.shrinkTo(this.dataBudget + this.intervalBytes);
     return notices;
   }
 
-  freeDiskBytes(): number {
-    const { bavail, bsize } = statfsSync(this.store.path);
-    return bavail * bsize;
+  private fitDisk(): Notice[] {
+    const freeBytes = this.disk.freeBytes();
+    if (freeBytes > 2 * LOW_DISK_BYTES) {
+      this.disk.holdReserve();
+      this.reported.delete('disk');
+    }
+    if (freeBytes >= LOW_DISK_BYTES) return [];
+    const allottedBytes = this.disk.allottedBytes();
+    this.shed(this.tiers[0], allottedBytes - 4 * this.intervalBytes);
+    this.store.shrinkTo(allottedBytes);
+    const message = `The disk has ${Math.round(freeBytes / MB)} MB free: ${TIER_WORDS.samples} to make room.`;
+    return this.isNews('disk') ? [{ type: 'disk_low', message, detail: { free_bytes: freeBytes } }] : [];
+  }
+
+  /** Drops from a tier until the store is within `budget`, and says whether anything went. */
+  private shed(tier: Tier, budget: number): boolean {
+    let dropped = false;
+    while (this.store.usedBytes() > budget && this.inTime() && tier.drop() > 0) dropped = true;
+    return dropped;
+  }
+
+  private inTime(): boolean {
+    this.behind = performance.now() > this.deadline;
+    return !this.behind;
   }
 
   /** Samples past the checkpoint stay, since a restart replays them. */
