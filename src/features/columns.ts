@@ -3,7 +3,7 @@ import type { DepthRow } from '../drilling/depth-row.js';
 import { type Slowing, slowingAhead } from './connections.js';
 import { type History, logParameter, PARAMETERS, type Parameter, ROP_RATES } from './history.js';
 import { HORIZONS_M } from './horizons.js';
-import { slowedLevels, trailingLevels } from './level.js';
+import { type Outlook, outlooks, trailingLevels } from './outlook.js';
 import type { TrailingSavitzkyGolay } from './savitzky-golay.js';
 import { back, quantileOfSorted, sortedTail, tailMedian } from './trail.js';
 
@@ -11,7 +11,8 @@ import { back, quantileOfSorted, sortedTail, tailMedian } from './trail.js';
 export interface View {
   history: History;
   smoother: TrailingSavitzkyGolay;
-  levels: number[];
+  /** For each target. */
+  outlooks: Outlook[];
   /** The log of the level that ROP columns are measured from. */
   reference: number;
   recent: Float64Array;
@@ -23,14 +24,16 @@ export interface View {
 export function viewOf(history: History, smoother: TrailingSavitzkyGolay): View {
   const slowing = slowingAhead(history.connections);
   const levels = trailingLevels(history);
+  const shortfall = Math.max(0, tailMedian(history.logRop, 7) - Math.log(history.row.lastRop));
+  const ahead = outlooks(history, levels, slowing, shortfall);
   return {
     history,
     smoother,
-    levels: slowedLevels(levels, slowing),
+    outlooks: [...ahead, ahead[0]],
     reference: Math.log(levels[2]),
     recent: sortedTail(history.logRop, 30),
     slowing,
-    shortfall: Math.max(0, tailMedian(history.logRop, 7) - Math.log(history.row.lastRop)),
+    shortfall,
   };
 }
 
@@ -109,6 +112,11 @@ export const SUMMARY_COLUMNS: readonly Column[] = [
     parameterColumn(parameter, 'rough', (_, view) => view.history.parameterRoughness[parameter]),
   ]),
 ];
+
+/** The summary columns that a linear model can rely on from a few hundred rows. */
+export const CORE_COLUMN_NAMES: readonly string[] = SUMMARY_COLUMNS.map(({ name }) => name).filter((name) =>
+  /^stand\.|^rop\.(last|back_[01]|median_\d+|max_5|upper_30|mean_0\.(3|1|03)|shortfall|rough_\w+|dip_cost)$/.test(name),
+);
 
 const ropAnchor = (view: View): number => view.reference;
 

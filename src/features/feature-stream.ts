@@ -1,6 +1,7 @@
 import type { DepthRow } from '../drilling/depth-row.js';
 import { type Column, type View, viewOf } from './columns.js';
 import { addRow, type History } from './history.js';
+import type { Outlook } from './outlook.js';
 import { COLUMNS, type InputName, type Recipe, type ScaledColumn } from './recipe.js';
 import { TrailingSavitzkyGolay } from './savitzky-golay.js';
 import { extend } from './trail.js';
@@ -11,8 +12,8 @@ export interface Features {
   ready: boolean;
   window: Float32Array;
   summary: Float32Array;
-  /** For each target, the ROP in m/h that a model's output is relative to. */
-  levels: number[];
+  /** For each target. A model's output is relative to the level. */
+  outlooks: Outlook[];
 }
 
 export interface RowFeatures {
@@ -94,7 +95,7 @@ export class FeatureStream {
       ready: unfilled === 0,
       window,
       summary: this.read('summary', view, view.history.row),
-      levels: view.levels,
+      outlooks: view.outlooks,
     };
   }
 }

@@ -17,6 +17,8 @@ export function logParameter(row: Pick<DepthRow, 'readings'>, parameter: Paramet
 
 /** How fast each running mean of ROP follows it, per row. */
 export const ROP_RATES = [0.3, 0.2, 0.1, 0.07, 0.03] as const;
+/** The same for the running means of log ROP, one for each horizon. */
+const LOG_ROP_RATES = [0.36, 0.18, 0.12, 0.07];
 const ROP_TRAIL_ROWS = 100;
 const PARAMETER_TRAIL_ROWS = 30;
 /** A row this much slower than the rows before it, as a log ratio, is a dip. */
@@ -24,7 +26,7 @@ const DIP = 0.3;
 /** ROP that moves less than this from row to row, as a log ratio, is being held by an autodriller. */
 const HELD = 0.02;
 /** However steady ROP has been, a step of this size is no surprise. */
-export const LEAST_ROUGHNESS = 0.05;
+const LEAST_ROUGHNESS = 0.05;
 
 /** All that the features remember of one run. It is plain data of bounded size, so it can be checkpointed. */
 export interface History {
@@ -34,6 +36,7 @@ export interface History {
   skippedM: number;
   logRop: Trail;
   meanRop: number[];
+  meanLogRop: number[];
   /** Running means of the size of the step in log ROP from row to row. */
   roughness: { fast: number; slow: number };
   heldShare: number;
@@ -55,6 +58,7 @@ function startHistory(row: DepthRow): History {
     skippedM: 0,
     logRop: [],
     meanRop: ROP_RATES.map(() => row.rop),
+    meanLogRop: LOG_ROP_RATES.map(() => 0),
     roughness: { fast: 0.1, slow: 0.1 },
     heldShare: 0,
     dipCost: 0,
@@ -79,6 +83,9 @@ function addRop(history: History, row: DepthRow, keepRows: number): void {
     history.dipCost = drift(history.dipCost, belowUsual > DIP ? Math.min(5, Math.expm1(belowUsual)) : 0, 0.01);
   }
   extend(logRop, value, Math.max(keepRows, ROP_TRAIL_ROWS));
+  history.meanLogRop = LOG_ROP_RATES.map((rate, i) =>
+    drift(history.meanLogRop[i], value, Math.max(rate, 1 / history.rows)),
+  );
   history.meanRop = ROP_RATES.map((rate, i) => drift(history.meanRop[i], row.rop, Math.max(rate, 1 / history.rows)));
 }
 

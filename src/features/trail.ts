@@ -29,7 +29,7 @@ export function tailMedian(trail: Trail, rows: number): number {
   return quantileOfSorted(sortedTail(trail, rows), 0.5);
 }
 
-/** One step of an exponentially weighted mean. A mean of NaN has seen nothing yet. */
+/** One step of an exponentially weighted mean. */
 export function drift(mean: number, value: number, rate: number): number {
-  return Number.isNaN(mean) ? value : mean + rate * (value - mean);
+  return mean + rate * (value - mean);
 }

@@ -1,26 +1,13 @@
 import type { DepthRow } from '../drilling/depth-row.js';
-import { SUMMARY_COLUMNS } from '../features/columns.js';
 import { FeatureStream, type FeatureStreamState, type Features } from '../features/feature-stream.js';
 import { EXPECTED, HORIZONS_M, type RowRate, ropAhead } from '../features/horizons.js';
-import type { Recipe } from '../features/recipe.js';
-import { PAPER_SMOOTHING } from '../features/savitzky-golay.js';
 import { type Answer, ask, type Blend, emptyBlend, forgetModel, learn } from './blend.js';
 import { BUILT_IN_MODEL } from './forecast.js';
+import { LEARNER_RECIPE, learnerInputs, learnerWidth } from './learner-inputs.js';
 import type { MemberForecast } from './members.js';
 
-const unscaled = (name: string): Recipe['summary'][number] => ({ name, centre: 0, scale: 1 });
-
-/** The inputs of the learners that adapt on the rig. All are log ratios or shares, so none needs fitting. */
-const RECIPE: Recipe = {
-  version: 1,
-  smoothing: PAPER_SMOOTHING,
-  window_rows: 1,
-  window: [],
-  summary: SUMMARY_COLUMNS.map(({ name }) => name)
-    .filter((name) => !/since_dip|gamma|rough$|\.step/.test(name))
-    .map(unscaled),
-  applied: ['wob', 'rpm', 'flow_in', 'torque', 'spp'].map((channel) => unscaled(`${channel}.change`)),
-};
+/** Rows of a run before which its errors are kept from the intervals. */
+const SETTLING_ROWS = 20;
 
 /** A row whose horizons are not all drilled yet. */
 interface Pending extends RowRate {
@@ -34,7 +21,6 @@ export interface AdaptationState {
   model: string;
   blends: Blend[];
   pending: Pending[];
-  roughness: number;
 }
 
 export interface Answers {
@@ -43,21 +29,12 @@ export interface Answers {
 }
 
 function initialState(): AdaptationState {
-  const width = RECIPE.summary.length + 1;
   return {
     features: { history: null, steps: [] },
     model: BUILT_IN_MODEL,
-    blends: [...HORIZONS_M.map((length) => emptyBlend(length, width)), emptyBlend(1, width + RECIPE.applied.length)],
+    blends: [...HORIZONS_M, 1].map((length, target) => emptyBlend(length, learnerWidth(target))),
     pending: [],
-    roughness: 0,
   };
-}
-
-function withBias(features: Features, applied: ArrayLike<number> = []): Float32Array {
-  const x = new Float32Array(features.summary.length + applied.length + 1).fill(1);
-  x.set(features.summary);
-  x.set(applied, features.summary.length);
-  return x;
 }
 
 /** Blends a model's forecasts with learners of the well being drilled. An outcome is used only once it is drilled. */
@@ -69,7 +46,7 @@ export class Adaptation {
   constructor(adapt: boolean, state: AdaptationState = initialState()) {
     this.adapt = adapt;
     this.state = state;
-    this.stream = new FeatureStream(RECIPE, state.features);
+    this.stream = new FeatureStream(LEARNER_RECIPE, state.features);
   }
 
   /** `members` is null when the model took no part in this row. */
@@ -80,17 +57,20 @@ export class Adaptation {
       state.model = model;
     }
     const { now, before } = this.stream.push(row);
-    const put = (target: number, features: Features, x: Float32Array): Answer => {
-      const trained = (members ?? []).map(({ rop }, i) => ({ name: `member-${i}`, rop: rop[target] }));
-      const question = { level: features.levels[target], x, roughness: state.roughness, members: trained };
+    const calibrates = (state.features.history?.rows ?? 0) > SETTLING_ROWS;
+    const put = (target: number, features: Features, applied?: Float32Array): Answer => {
+      const question = {
+        outlook: features.outlooks[target],
+        x: learnerInputs(target, features, applied),
+        members: (members ?? []).map(({ rop, share }) => ({ rop: rop[target], share })),
+        calibrates,
+      };
       return ask(state.blends[target], question, this.adapt);
     };
 
-    const expected = before && put(EXPECTED, before.features, withBias(before.features, before.applied));
+    const expected = before && put(EXPECTED, before.features, before.applied);
     if (expected) learn(state.blends[EXPECTED], expected, row.rop, true);
 
-    const { fast, slow } = state.features.history?.roughness ?? { fast: 0, slow: 0 };
-    state.roughness = (fast + slow) / 2 + 0.05;
     const entry: Pending = {
       run: row.run,
       depth: row.depth,
@@ -100,8 +80,7 @@ export class Adaptation {
       settled: 0,
     };
     this.settle(entry);
-    const x = withBias(now);
-    entry.answers = HORIZONS_M.map((_, target) => put(target, now, x));
+    entry.answers = HORIZONS_M.map((_, target) => put(target, now));
     return { ahead: entry.answers, expected };
   }
 

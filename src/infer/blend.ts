@@ -1,17 +1,12 @@
+import type { Outlook } from '../features/outlook.js';
 import { type Bounds, type Conformal, conformalBounds, learnConformal, seededConformal } from '../learn/conformal.js';
 import { type ExpertRecords, expertWeights, recordError, type WeightingSettings } from '../learn/expert-weights.js';
-import {
-  emptyOnlineLinear,
-  learnLinear,
-  type OnlineLinear,
-  type OnlineLinearSettings,
-  predictLinear,
-} from '../learn/online-linear.js';
+import { emptyOnlineLinear, learnLinear, type OnlineLinear, predictLinear } from '../learn/online-linear.js';
 
 /** What has been learnt on this rig about one target. Plain data. */
 export interface Blend {
   lengthM: number;
-  /** Learns the log ratio from this well alone. */
+  /** Learns the log ratio to the level from this well alone. */
   own: OnlineLinear;
   /** Learns what the trained model gets wrong on this well. */
   correction: OnlineLinear;
@@ -21,18 +16,26 @@ export interface Blend {
 
 /** One question put to a blend. */
 export interface Question {
-  level: number;
+  outlook: Outlook;
+  /** The linear learners' inputs. */
   x: Float32Array;
-  /** The size of recent swings in log ROP, which scales the interval. */
-  roughness: number;
-  /** Each trained member's ROP in m/h, by a name that is unique to the model. Empty when none took part. */
-  members: { name: string; rop: number }[];
+  /** Each trained member's ROP in m/h, and its share of the model. Empty when no model took part. */
+  members: { rop: number; share: number }[];
+  /** Early in a run, errors say little about the intervals that later rows will need. */
+  calibrates: boolean;
+}
+
+interface Expert {
+  name: string;
+  prior: number;
+  /** To the level. */
+  logRatio: number;
 }
 
 /** A blend's answer, with all that it needs to learn from the outcome. */
 export interface Answer {
   question: Question;
-  experts: { name: string; prior: number; logRatio: number }[];
+  experts: Expert[];
   /** The members' mean, as a log ratio to the level. */
   trained: number | null;
   bounds: Bounds;
@@ -41,11 +44,15 @@ export interface Answer {
   high: number;
 }
 
+/** What each expert counts for before it has a record on this well. */
+const PRIORS = { level: 0.5, pace: 0.5, own: 1, members: 2, corrected: 2 };
+const BUILT_IN_EXPERTS = ['level', 'pace', 'own'];
+const WEIGHTING: WeightingSettings = { memory: 0.993, sharpness: 15, trustCases: 30 };
 /** A linear learner that has been surprised cannot move a forecast by more than this, as a log. */
 const MAX_LINEAR = 1.5;
-const CONFORMAL_RATE = 0.005;
-const WEIGHTING: WeightingSettings = { memory: 0.993, sharpness: 8, trustCases: 30 };
-const LINEAR: OnlineLinearSettings = { ridge: 100, memory: 0.998, leastResidual: 0.05 };
+/** No interval reaches below this share of its forecast. */
+const LOWEST_SHARE = 0.05;
+const CONFORMAL_RATE = 0.003;
 
 export function emptyBlend(lengthM: number, width: number): Blend {
   return {
@@ -53,14 +60,14 @@ export function emptyBlend(lengthM: number, width: number): Blend {
     own: emptyOnlineLinear(width),
     correction: emptyOnlineLinear(width),
     records: {},
-    conformal: seededConformal(1),
+    conformal: seededConformal(0.8),
   };
 }
 
 /** Drops what was learnt about a model that has been replaced. */
 export function forgetModel(blend: Blend): void {
   blend.correction = emptyOnlineLinear(blend.own.coefficients.length);
-  blend.records = Object.fromEntries(Object.entries(blend.records).filter(([name]) => name === 'own'));
+  blend.records = Object.fromEntries(Object.entries(blend.records).filter(([name]) => BUILT_IN_EXPERTS.includes(name)));
 }
 
 function linear(model: OnlineLinear, x: Float32Array): number {
@@ -69,36 +76,46 @@ function linear(model: OnlineLinear, x: Float32Array): number {
 
 /** Without `adapt`, the answer is the members' mean, or the level where there are none. */
 export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
-  const { level, x, members, roughness } = question;
-  const experts = members.map(({ name, rop }) => ({
-    name,
-    prior: 2 / members.length,
+  const { outlook, x, members } = question;
+  const { level, pace, spread } = outlook;
+  const experts = members.map(({ rop, share }, i) => ({
+    name: `member-${i}`,
+    prior: PRIORS.members * share,
     logRatio: Math.log(rop / level),
   }));
-  const trained = members.length > 0 ? experts.reduce((sum, { logRatio }) => sum + logRatio, 0) / members.length : null;
+  const trained =
+    members.length > 0 ? members.reduce((sum, { share }, i) => sum + share * experts[i].logRatio, 0) : null;
   let logRatio = trained ?? 0;
   if (adapt) {
-    experts.push({ name: 'level', prior: 0.5, logRatio: 0 }, { name: 'own', prior: 1, logRatio: linear(blend.own, x) });
-    if (trained !== null)
-      experts.push({ name: 'corrected', prior: 2, logRatio: trained + linear(blend.correction, x) });
+    const add = (name: keyof typeof PRIORS, logRatio: number): number =>
+      experts.push({ name, prior: PRIORS[name], logRatio });
+    add('level', 0);
+    add('pace', Math.log(pace / level));
+    add('own', linear(blend.own, x));
+    if (trained !== null) add('corrected', trained + linear(blend.correction, x));
     const weights = expertWeights(blend.records, experts, WEIGHTING);
     logRatio = experts.reduce((sum, expert, i) => sum + weights[i] * expert.logRatio, 0);
   }
   const rop = level * Math.exp(logRatio);
   const bounds = conformalBounds(blend.conformal);
-  const [low, high] = bounds.map((bound) => rop * Math.exp(bound * roughness));
+  const [low, high] = bounds.map((bound, side) => rop * Math.max(LOWEST_SHARE, 1 + bound * spread[side]));
   return { question, experts, trained, bounds, rop, low, high };
 }
 
 /** Learns from the ROP that followed an answer. `sameModel` is false when the model has changed since. */
 export function learn(blend: Blend, answer: Answer, actual: number, sameModel: boolean): void {
-  const { level, x, roughness } = answer.question;
+  const { outlook, x, calibrates } = answer.question;
+  const { level, spread } = outlook;
+  const miss = actual / answer.rop - 1;
+  if (calibrates) learnConformal(blend.conformal, miss / spread[miss < 0 ? 0 : 1], answer.bounds, CONFORMAL_RATE);
+
+  // Neighbouring outcomes of a long horizon share most of their metres, so each is less news.
+  const fitting = { ridge: 15 * blend.lengthM ** 0.85, memory: 0.998, leastResidual: 0.05 };
   const logRatio = Math.log(actual / level);
-  learnConformal(blend.conformal, Math.log(actual / answer.rop) / roughness, answer.bounds, CONFORMAL_RATE);
-  learnLinear(blend.own, x, logRatio, LINEAR);
-  if (sameModel && answer.trained !== null) learnLinear(blend.correction, x, logRatio - answer.trained, LINEAR);
+  learnLinear(blend.own, x, logRatio, fitting);
+  if (sameModel && answer.trained !== null) learnLinear(blend.correction, x, logRatio - answer.trained, fitting);
   for (const expert of answer.experts) {
-    if (!sameModel && expert.name !== 'own') continue;
+    if (!sameModel && !BUILT_IN_EXPERTS.includes(expert.name)) continue;
     const error = Math.abs(level * Math.exp(expert.logRatio) - actual);
     recordError(blend.records, expert.name, error, Math.abs(level - actual), WEIGHTING);
   }

@@ -1,7 +1,6 @@
 import type { DepthRow } from '../drilling/depth-row.js';
-import type { Recipe } from '../features/recipe.js';
 import type { Bundle } from './bundle.js';
-import { Members } from './members.js';
+import { type MemberOutline, Members } from './members.js';
 import type { ModelRunner } from './runner.js';
 
 /** GPUs round differently from CPUs, by far less than this share of ROP; a faulty provider is out by far more. */
@@ -9,7 +8,7 @@ const TOLERANCE = 0.005;
 
 /** For each member, its ROP for each target at each of the last `count` rows. */
 export async function goldenOutputs(
-  members: readonly { recipe: Recipe }[],
+  members: readonly MemberOutline[],
   runner: ModelRunner,
   rows: readonly DepthRow[],
   count: number,

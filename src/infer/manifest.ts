@@ -26,6 +26,8 @@ const memberSchema = z.object({
   name: plainName,
   file: z.string().regex(/^[a-z0-9-]{1,80}\.onnx$/),
   recipe: recipeSchema,
+  /** Its say among the members, until they have a record on the well being drilled. */
+  weight: z.number().positive(),
   /** The member's own ROP in m/h, for each target, at each of the last golden rows. */
   golden: z.array(z.array(z.number().positive()).length(TARGET_COUNT)).min(1),
   /** What training learnt or chose, for people. */

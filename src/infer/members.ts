@@ -2,12 +2,17 @@ import type { DepthRow } from '../drilling/depth-row.js';
 import { FeatureStream, type FeatureStreamState, type RowFeatures } from '../features/feature-stream.js';
 import { EXPECTED } from '../features/horizons.js';
 import type { Recipe } from '../features/recipe.js';
+import type { Member } from './manifest.js';
 import type { ModelRunner, Tensor, Tensors } from './runner.js';
+
+export type MemberOutline = Pick<Member, 'recipe' | 'weight'>;
 
 /** What one member of a bundle says at a row, on its own. */
 export interface MemberForecast {
   /** ROP in m/h for each target. */
   rop: number[];
+  /** Its share of the model; the members' shares sum to 1. */
+  share: number;
   /** Over the window, oldest row first; null for a model with no attention. */
   attention: Float32Array | null;
 }
@@ -37,14 +42,23 @@ function inputsFor({ now, before }: ReadyFeatures, recipe: Recipe): Tensors {
   };
 }
 
-function decode({ ahead, expected, attention }: Tensors, { now, before }: ReadyFeatures): MemberForecast {
-  const rop = now.levels.map((level, target) => {
+function decode(
+  { ahead, expected, attention }: Tensors,
+  { now, before }: ReadyFeatures,
+  share: number,
+): MemberForecast {
+  const rop = now.outlooks.map(({ level }, target) => {
     const logRatio = target === EXPECTED ? expected.data[1] : ahead.data[target];
     if (!Number.isFinite(logRatio)) throw new Error(`the model gave ${logRatio}`);
-    const reference = target === EXPECTED ? before.features.levels[EXPECTED] : level;
+    const reference = target === EXPECTED ? before.features.outlooks[EXPECTED].level : level;
     return reference * Math.exp(Math.max(-MAX_LOG_RATIO, Math.min(MAX_LOG_RATIO, logRatio)));
   });
-  return { rop, attention: attention ? attention.data.slice(0, attention.data.length / 2) : null };
+  return { rop, share, attention: attention ? attention.data.slice(0, attention.data.length / 2) : null };
+}
+
+/** The model's own ROP for a target: its members' geometric mean. */
+export function combinedRop(members: readonly MemberForecast[], target: number): number {
+  return Math.exp(members.reduce((sum, { rop, share }) => sum + share * Math.log(rop[target]), 0));
 }
 
 /** Feeds depth rows to a bundle's members, and gives their own forecasts, with no blending or adaptation. */
@@ -53,9 +67,10 @@ export class Members {
   private readonly streams: FeatureStream[];
   /** Members with the same recipe share a stream. */
   private readonly streamOf: number[];
+  private readonly shares: number[];
   private readonly runner: ModelRunner;
 
-  constructor(members: readonly { recipe: Recipe }[], runner: ModelRunner, state: FeatureStreamState[] = []) {
+  constructor(members: readonly MemberOutline[], runner: ModelRunner, state: FeatureStreamState[] = []) {
     const keys: string[] = [];
     this.streamOf = members.map(({ recipe }) => {
       const key = JSON.stringify(recipe);
@@ -63,6 +78,8 @@ export class Members {
       return keys.indexOf(key);
     });
     this.streams = this.recipes.map((recipe, i) => new FeatureStream(recipe, state[i]));
+    const total = members.reduce((sum, { weight }) => sum + weight, 0);
+    this.shares = members.map(({ weight }) => weight / total);
     this.runner = runner;
   }
 
@@ -82,7 +99,7 @@ export class Members {
     const inputs = features.map((each, i) => inputsFor(each, this.recipes[i]));
     return Promise.all(
       this.streamOf.map(async (stream, member) =>
-        decode(await this.runner.run(member, inputs[stream]), features[stream]),
+        decode(await this.runner.run(member, inputs[stream]), features[stream], this.shares[member]),
       ),
     );
   }

@@ -12,7 +12,9 @@ type Table = Pick<Examples, 'window' | 'summary' | 'applied' | 'targets' | 'weig
   Pick<Mechanism, 'drivers' | 'belowFounder'>;
 
 function tableOf(widths: Record<keyof Table, number>, make: (width: number, key: keyof Table) => Float32Array): Table {
-  return Object.fromEntries(Object.entries(widths).map(([key, width]) => [key, make(width, key as keyof Table)])) as Table;
+  return Object.fromEntries(
+    Object.entries(widths).map(([key, width]) => [key, make(width, key as keyof Table)]),
+  ) as Table;
 }
 
 /** Adds one well's examples from `start` on, and returns where they end. */
@@ -24,7 +26,7 @@ function addWell({ rows, warmToM }: Well, recipe: Recipe, table: Table, start: n
   for (const [i, next] of rows.entries()) {
     const { before } = stream.push(next);
     if (!before?.features.ready || rows[i - 1].depth <= (warmToM ?? Number.NEGATIVE_INFINITY)) continue;
-    const { window, summary, levels } = before.features;
+    const { window, summary, outlooks } = before.features;
     table.window.set(window, count * window.length);
     table.summary.set(summary, count * summary.length);
     table.applied.set(before.applied, count * before.applied.length);
@@ -33,9 +35,9 @@ function addWell({ rows, warmToM }: Well, recipe: Recipe, table: Table, start: n
     const outcomes = [...HORIZONS_M.map((length) => ropAhead(rows, i - 1, length)), next.rop];
     for (const [target, rop] of outcomes.entries()) {
       if (Number.isNaN(rop)) continue;
-      table.targets[count * TARGET_COUNT + target] = Math.log(rop / levels[target]);
+      table.targets[count * TARGET_COUNT + target] = Math.log(rop / outlooks[target].level);
       // Errors are judged in m/h, where the same log ratio costs more in fast hole.
-      table.weights[count * TARGET_COUNT + target] = levels[target] / meanRop;
+      table.weights[count * TARGET_COUNT + target] = outlooks[target].level / meanRop;
     }
     count++;
   }

@@ -20,7 +20,13 @@ function readInputs({ shape, summary, applied }: Examples, example: number, x: F
 }
 
 /** Ridge regression over `used` columns, by iteratively reweighted least squares for the L1 loss. */
-function solve(examples: Examples, target: number, ridges: number[], used: number[], loss: FitOptions['loss']): number[] {
+function solve(
+  examples: Examples,
+  target: number,
+  ridges: number[],
+  used: number[],
+  loss: FitOptions['loss'],
+): number[] {
   const width = used.length;
   const stride = examples.shape.horizons + 1;
   const all = new Float64Array(ridges.length);

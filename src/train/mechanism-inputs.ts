@@ -25,7 +25,10 @@ export function driversOf(row: DepthRow, next: DepthRow): number[] {
 
 /** The WOB below which ROP is held to rise with it. NaN for a well with no WOB. */
 export function founderWob(rows: readonly DepthRow[]): number {
-  return quantileOfSorted(Float64Array.from(rows.flatMap(({ readings }) => readings.wob ?? [])).sort(), FOUNDER_QUANTILE);
+  return quantileOfSorted(
+    Float64Array.from(rows.flatMap(({ readings }) => readings.wob ?? [])).sort(),
+    FOUNDER_QUANTILE,
+  );
 }
 
 export function risingColumns({ applied }: Recipe): Mechanism['rising'] {

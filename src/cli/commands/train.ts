@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { InputError } from '../../errors.js';
+import { readBundle } from '../../infer/bundle.js';
+import type { HeldOutScore } from '../../infer/manifest.js';
+import { writeOutput } from '../../ingest/files/output.js';
+import { trainModel } from '../../train/train.js';
+import { addLogOptions, type LogFlags, printWarnings } from '../log-options.js';
+import { type JsonFlag, jsonOption, printResult } from '../options.js';
+import { progressBar } from '../progress.js';
+import { addTrainOptions, type TrainFlags, trainSettingsFrom } from '../train-options.js';
+import { readWells } from '../wells.js';
+
+interface Flags extends TrainFlags, LogFlags, JsonFlag {
+  output: string;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<files...>', 'one log for each well, or folders of them')
+    .requiredOption('-o, --output <file>', 'the model bundle to write, such as field.rigcast')
+    .addOption(jsonOption());
+  addLogOptions(addTrainOptions(command).optionsGroup('Reading logs:')).action(train);
+}
+
+function scoreLine({ well, length_m, mae_m_h, persistence_mae_m_h }: HeldOutScore): string {
+  const errors = `${mae_m_h.toFixed(2)} m/h, against ${persistence_mae_m_h.toFixed(2)} for persistence`;
+  return `  ${well}, ${String(length_m).padStart(2)} m ahead: ${errors}`;
+}
+
+async function train(args: string[], flags: Flags): Promise<void> {
+  const { output } = flags;
+  if (output === '-') throw new InputError('A model is written to a file. Name one with -o.');
+  const settings = trainSettingsFrom(flags);
+  const { wells, paths } = await readWells(args, flags);
+  const progress = progressBar();
+  // The output is opened first, so that a path that cannot be written is found before the training, not after.
+  const { bytes, manifest, overlaps, windowsPerS } = await writeOutput(output, paths, async (file) => {
+    const trained = await trainModel(wells, { ...settings, onProgress: progress.update }).finally(progress.stop);
+    await file.write(trained.bytes);
+    return trained;
+  });
+  printWarnings({ warnings: overlaps.map((names) => `${names.join(' and ')} share hole, so they count as one well.`) });
+
+  const { id } = readBundle(bytes);
+  const { scores, members } = manifest;
+  const channels = Object.keys(manifest.channels);
+  const result = {
+    output,
+    id,
+    model: manifest.name,
+    bytes: bytes.length,
+    wells: manifest.wells,
+    overlaps,
+    channels,
+    scores,
+    members: members.map(({ name, training }) => ({ name, ...training })),
+    windows_per_s: windowsPerS,
+  };
+  const rows = manifest.wells.reduce((sum, well) => sum + well.rows, 0);
+  const lines = [
+    `Wrote ${id} to ${output} (${Math.ceil(bytes.length / 1000)} kB).`,
+    `It learnt from ${rows} m of ${wells.length === 1 ? 'one well' : `${wells.length} wells`}, and reads ${channels.join(', ')}.`,
+    ...(scores.length > 0 ? ['Mean error on hole held out for validation:', ...scores.map(scoreLine)] : []),
+  ];
+  printResult(flags, result, lines.join('\n'));
+}

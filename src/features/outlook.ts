@@ -1,0 +1,55 @@
+import type { Slowing } from './connections.js';
+import { type History, ROP_RATES } from './history.js';
+import { tailMedian } from './trail.js';
+
+/** What the run so far says of one horizon, with nothing trained. */
+export interface Outlook {
+  /**
+   * A robust trailing level of ROP in m/h, less what coming connections will cost. Every learner forecasts the log
+   * of ROP over it, which carries from one well to another where ROP itself does not.
+   */
+  level: number;
+  /** A slower mean of ROP as length over time, in m/h. It beats the level where single metres are mostly noise. */
+  pace: number;
+  /** How far ROP may fall below a forecast, and rise above it, as shares. Conformal bounds calibrate the size. */
+  spread: [below: number, above: number];
+}
+
+/**
+ * For each horizon, the level's shares of the last reading and of the three-row median; a running mean at `rate`
+ * takes the rest. The further ahead, the longer its memory.
+ */
+const MIXES: readonly { last: number; median: number; rate: (typeof ROP_RATES)[number] }[] = [
+  { last: 1, median: 0, rate: 0.3 },
+  { last: 0.5, median: 0.2, rate: 0.2 },
+  { last: 0.35, median: 0.2, rate: 0.1 },
+  { last: 0.2, median: 0.1, rate: 0.07 },
+];
+
+/** For each horizon, in m/h. */
+export function trailingLevels(history: History): number[] {
+  const threeRows = Math.exp(tailMedian(history.logRop, 3));
+  return MIXES.map(
+    ({ last, median, rate }) =>
+      last * history.row.lastRop + median * threeRows + (1 - last - median) * history.meanRop[ROP_RATES.indexOf(rate)],
+  );
+}
+
+/** How closely each horizon's spread follows the roughness of recent metres, as a power. */
+const SPREAD_POWERS = [1.2, 0.8, 0.7, 0.7];
+const USUAL_SPREAD = 0.15;
+
+export function outlooks(history: History, levels: number[], slowing: Slowing[], shortfall: number): Outlook[] {
+  const { fast, slow } = history.roughness;
+  return slowing.map(({ mean, median }, i) => {
+    // A dip can seldom be placed to the metre, so the shortest horizon leaves it to the learners.
+    const slowed = i === 0 ? 1 : Math.exp(-(mean + median) / 2);
+    const spread = USUAL_SPREAD * (((fast + slow) / 2 + 0.1) / USUAL_SPREAD) ** SPREAD_POWERS[i];
+    return {
+      level: slowed * levels[i],
+      // The harmonic mean lies below the geometric by about the variance.
+      pace: slowed * Math.exp(history.meanLogRop[i] - Math.min(0.5, slow) ** 2),
+      spread: [Math.hypot(spread, 2 * mean), Math.hypot(spread, i === 0 ? 0 : mean, 0.3 * shortfall)],
+    };
+  });
+}

@@ -1,0 +1,46 @@
+import { CORE_COLUMN_NAMES } from '../features/columns.js';
+import type { Features } from '../features/feature-stream.js';
+import { EXPECTED, HORIZONS_M } from '../features/horizons.js';
+import type { Recipe, ScaledColumn } from '../features/recipe.js';
+import { PAPER_SMOOTHING } from '../features/savitzky-golay.js';
+
+/** All of these are log ratios or shares, so none needs fitting. Those of the stand are small and mostly zero. */
+function unfitted(name: string): ScaledColumn {
+  return { name, centre: 0, scale: name.startsWith('stand.') ? 1 / 3 : 1 };
+}
+
+/** The inputs of the learners that adapt on the rig. */
+export const LEARNER_RECIPE: Recipe = {
+  version: 1,
+  smoothing: PAPER_SMOOTHING,
+  window_rows: 1,
+  window: [],
+  summary: [
+    ...CORE_COLUMN_NAMES,
+    ...['wob', 'rpm', 'flow_in'].flatMap((channel) => [`${channel}.rise_5`, `${channel}.rise_30`]),
+  ].map(unfitted),
+  applied: ['wob', 'rpm', 'flow_in', 'torque', 'spp'].map((channel) => unfitted(`${channel}.change`)),
+};
+
+/** Smaller than 1, so that a well's bias is learnt more warily than what its inputs explain. */
+const INTERCEPT = 0.5;
+
+/** For each target, the summary columns that it reads: all but those that describe other horizons. */
+const SUMMARY_USED = [...HORIZONS_M, HORIZONS_M[0]].map((length) =>
+  LEARNER_RECIPE.summary.flatMap(({ name }, i) => {
+    const horizon = /^stand\.(?:mean|median)_(\d+)$/.exec(name)?.[1];
+    return horizon === undefined || Number(horizon) === length ? [i] : [];
+  }),
+);
+
+export function learnerWidth(target: number): number {
+  return SUMMARY_USED[target].length + (target === EXPECTED ? LEARNER_RECIPE.applied.length : 0) + 1;
+}
+
+export function learnerInputs(target: number, { summary }: Features, applied: ArrayLike<number> = []): Float32Array {
+  const used = SUMMARY_USED[target];
+  const x = new Float32Array(learnerWidth(target)).fill(INTERCEPT);
+  for (let i = 0; i < used.length; i++) x[i] = summary[used[i]];
+  x.set(applied, used.length);
+  return x;
+}

@@ -1,0 +1,77 @@
+import { CORE_COLUMN_NAMES } from '../features/columns.js';
+import type { Recipe } from '../features/recipe.js';
+import type { Examples, FitOptions, Fitted } from './examples.js';
+import { NETWORK_NAMES, type NetworkName, type NetworkSettings } from './networks/settings.js';
+import { TREE_NAMES, type TreeName, type TreeSettings } from './trees/settings.js';
+
+export interface LearnerSettings {
+  network?: Partial<NetworkSettings>;
+  trees?: Partial<TreeSettings>;
+}
+
+export interface MemberOptions extends FitOptions, LearnerSettings {
+  recipe: Recipe;
+  /** Trains for exactly this long, as an earlier fit with validation found best. */
+  rounds?: number;
+}
+
+/** How to train one member of a model. Each learner is loaded only when it is used. */
+export interface MemberPlan {
+  name: string;
+  weight: number;
+  readsWindow: boolean;
+  fit(examples: Examples, options: MemberOptions): Promise<Fitted>;
+}
+
+function network(name: NetworkName, defaults: Partial<NetworkSettings> = {}): MemberPlan {
+  return {
+    name,
+    weight: 1,
+    readsWindow: true,
+    async fit(examples, options): Promise<Fitted> {
+      const { fitNetwork } = await import('./networks/fit.js');
+      const fixed = options.rounds === undefined ? {} : { epochs: options.rounds };
+      return fitNetwork(name, examples, { ...options, ...defaults, ...options.network, ...fixed });
+    },
+  };
+}
+
+function trees(name: TreeName): MemberPlan {
+  return {
+    name,
+    weight: 1,
+    readsWindow: false,
+    async fit(examples, options): Promise<Fitted> {
+      const { fitTrees } = await import('./trees/fit.js');
+      return fitTrees(name, examples, {
+        ...options,
+        ...options.trees,
+        rounds: options.rounds ?? options.trees?.rounds,
+      });
+    },
+  };
+}
+
+/** In standardised columns. The others carry from well to well less surely than the core, and are held far tighter. */
+const RIDGES = { core: 2000, other: 50_000, applied: 300 };
+
+const LINEAR: MemberPlan = {
+  name: 'linear',
+  weight: 3,
+  readsWindow: false,
+  async fit(examples, options): Promise<Fitted> {
+    const { fitLinear } = await import('./linear.js');
+    const { summary, applied } = options.recipe;
+    const ridges = summary.map(({ name }) => (CORE_COLUMN_NAMES.includes(name) ? RIDGES.core : RIDGES.other));
+    return fitLinear(examples, { ...options, ridges: [...ridges, ...applied.map(() => RIDGES.applied)] });
+  },
+};
+
+/** The members of each model that users can name. */
+export const MODELS: Record<string, MemberPlan[]> = {
+  blend: [LINEAR, trees('lightgbm'), network('att-lstm', { units: 32 })],
+  ...Object.fromEntries(NETWORK_NAMES.map((name) => [name, [network(name)]])),
+  ...Object.fromEntries(TREE_NAMES.map((name) => [name, [trees(name)]])),
+};
+
+export const DEFAULT_MODEL = 'blend';
