@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Sample } from '../../src/drilling/channels.js';
 import { RigTracker } from '../../src/drilling/rig-tracker.js';
@@ -290,4 +291,43 @@ test('a noisy depth does not split a connection', () => {
   const { rows, depths, types } = track(noisy);
   expect({ depths, types }).toEqual({ depths: span(1001, 1006), types: ['connection'] });
   expectRop(rows, 30, 0.1);
+});
+
+test('no mix of these bends a steady ROP, or stops the rows', () => {
+  const mess: Record<string, (script: Script, size: number) => unknown> = {
+    connection: (script) => script.connection(),
+    pickUp: (script, size) =>
+      script
+        .ream(-2)
+        .circulate(100 * size)
+        .ream(2),
+    deeper: (script, size) => script.correctDepth(1 + size),
+    shallower: (script, size) => script.correctDepth(-1 - size),
+    sidetrack: (script) => script.correctDepth(-100),
+    clockBack: (script, size) => script.stepClock(-60 * size),
+    clockForward: (script, size) => script.stepClock(60 * size),
+    gap: (script, size) => script.unseen((rig) => rig.drill(size)),
+    wild: (script, size) => script.circulate(script.stepS, { hole_depth: 3000 * size }),
+    repeat: (script, size) => script.samples.push(...script.samples.slice(-10 * size)),
+  };
+  const step = fc.tuple(
+    fc.constantFrom(...Object.keys(mess)),
+    fc.integer({ min: 1, max: 9 }),
+    fc.integer({ min: 3, max: 15 }),
+  );
+  fc.assert(
+    fc.property(fc.constantFrom(1, 2, 4), fc.array(step, { maxLength: 6 }), (stepS, steps) => {
+      const script = new Script(stepS).drill(1);
+      let deepest = script.hole;
+      for (const [name, size, tenths] of steps) {
+        mess[name](script, size);
+        script.drill(tenths / 10);
+        deepest = Math.max(deepest, script.hole);
+      }
+      const { rows } = track(script.drill(Math.min(60, deepest - script.hole) + 2).samples);
+      expectRop(rows, 30, 0.2);
+      expect(rows.at(-1)?.depth).toBe(Math.floor(script.hole));
+    }),
+    { numRuns: 50 },
+  );
 });
