@@ -41,7 +41,8 @@ async function convert(path: string, flags: Flags): Promise<void> {
     printResult(flags, { output, rows, index, warnings }, `Wrote ${rows} rows, by ${index}, to ${output}.`);
 }
 
-function noChannels({ path, warnings }: Log): InputError {
+function noChannels({ path, warnings, files }: Log): InputError {
+  if (files.every(({ plan }) => plan.empty)) return new InputError(`${path} has column names but no rows of data.`);
   const advice = "`rigcast inspect` shows its columns; name them with --map 'COLUMN=channel:unit'.";
   return new InputError(
     [`${path} has no column with both a drilling channel's name and values. ${advice}`, ...warnings].join('\n'),

@@ -4,12 +4,19 @@ import { type Candidate, flagName } from './candidates.js';
 import { findColumnUnit } from './column-unit.js';
 import { type DecimalMark, hasDoubtfulComma, parseNumber, provenMark } from './numbers.js';
 import { type LogOptions, mapFlag } from './options.js';
-import { type Operation, possibleUnits, quantile, ruleOut } from './physics.js';
-import { namesNoUnit } from './recognise.js';
+import { isPhysical, type Operation, possibleUnits, quantile, ruleOut } from './physics.js';
+import { isAmbiguousUnit } from './recognise.js';
 import { type Column, printable } from './table.js';
 
-/** A log whose depth spans this much was drilling. */
+/** A log whose depth spans this much was drilling, unless it has few rows and no ROP, as a record of reaming has. */
 const DRILLED_M = 10;
+const DRILLED_ROWS = 20;
+
+/**
+ * Why a column cannot be read, the most curable first: only the user can settle it; physics rules its unit out;
+ * it holds another quantity, or text; it holds nothing.
+ */
+const FAULTS = ['ask', 'impossible', 'unfit', 'empty'] as const;
 
 /** Whether a candidate can be read, and how. */
 export interface Verdict {
@@ -20,8 +27,7 @@ export interface Verdict {
   values: number[];
   /** Where its meaning came from, or what is wrong with it. */
   why: string;
-  /** `ask` stops the reading unless another column serves; `unfit` only leaves the channel out. */
-  fault?: 'empty' | 'unfit' | 'ask';
+  fault?: (typeof FAULTS)[number];
   /** The flag that would cure the fault. */
   fix?: string;
 }
@@ -44,7 +50,8 @@ export class ColumnJudge {
     );
 
     const depths = this.rank('hole_depth').find(({ fault }) => !fault)?.values ?? [];
-    this.operation.drilling = Math.max(...depths) - Math.min(...depths) >= DRILLED_M;
+    const logsDrilling = depths.length >= DRILLED_ROWS || candidates.some(({ channel }) => channel === 'rop');
+    this.operation.drilling = logsDrilling && Math.max(...depths) - Math.min(...depths) >= DRILLED_M;
     this.operation.flow = quantile(this.rank('flow_in').find(({ fault }) => !fault)?.values ?? [], 0.9);
   }
 
@@ -62,7 +69,7 @@ export class ColumnJudge {
     const widest = Math.max(...verdicts.filter(({ fault }) => !fault).map(cover));
     const key = (verdict: Verdict): number[] => [
       verdict.candidate.mapped ? 0 : 1,
-      [undefined, 'ask', 'unfit', 'empty'].indexOf(verdict.fault),
+      verdict.fault ? FAULTS.indexOf(verdict.fault) : -1,
       verdict.values.length > 0 ? 0 : 1,
       cover(verdict) >= widest / 2 ? 0 : 1,
       verdict.candidate.rank,
@@ -105,17 +112,21 @@ export class ColumnJudge {
     const found = findColumnUnit(candidate, channel, this.options.units);
     if (!found.unit) {
       const fault = found.ask ? 'ask' : 'unfit';
-      const bySet = namesNoUnit(candidate.label) && !this.options.units ? ', or --units oilfield|metric|si' : '';
+      const bySet = this.options.units || !found.setWouldDo ? '' : ', or --units oilfield|metric|si';
       return { why: found.why, fault, fix: found.ask ? this.unitFix(candidate, channel, raw, bySet) : undefined };
     }
-    const { unit, source } = found;
-    const impossible = ruleOut(channel, raw, unit, this.operation, source.includes('implies'));
+    const { unit, source, implied } = found;
+    if (raw.length === 0 && !isPhysical(channel, toCanonical(0, unit)))
+      return { why: 'it holds only zeros', fault: 'empty' };
+    const impossible = ruleOut(channel, raw, unit, this.operation, implied);
     if (!impossible) return { unit, why: source, values: raw.map((value) => toCanonical(value, unit)) };
-    const essential = candidate.mapped || channel === 'hole_depth' || channel === 'rop';
-    return { why: impossible, fault: essential ? 'ask' : 'unfit', fix: this.unitFix(candidate, channel, raw, '') };
+
+    return { why: impossible, fault: 'impossible', fix: this.unitFix(candidate, channel, raw, '') };
   }
 
   private unitFix(candidate: Candidate, channel: NumericChannel, raw: number[], otherWay: string): string {
+    if (isAmbiguousUnit(candidate.label))
+      return `Pass ${this.flag(candidate, `${channel}:tonne`)}, or tonfUS or tonfUK.`;
     const units = possibleUnits(channel, raw, this.operation);
     if (units.length === 0) return `No unit fits its values; ${this.flag(candidate, 'ignore')} leaves it out.`;
     const others = units.length > 1 ? ` if that is its unit (the values also fit ${units.slice(1).join(', ')})` : '';

@@ -1,6 +1,6 @@
 import type { Candidate } from './candidates.js';
 import { DAY_MS, dateReader, type Stamp, serialToMs, splitStamp, zoneReader } from './dates.js';
-import { parseNumber } from './numbers.js';
+import { parseNumber, provenMark } from './numbers.js';
 import { type DateOrder, type LogOptions, mapFlag, TIME_UNITS_MS } from './options.js';
 import { bare, printable } from './table.js';
 
@@ -146,7 +146,8 @@ function planStamps(dates: Candidate | undefined, clocks: Candidate, options: Lo
 
 function planCount(counts: Candidate, options: LogOptions): ClockPlan | undefined {
   const { position, column, sample } = counts;
-  const values = sample.cells.map((cell) => parseNumber(cell, 'point')).filter(Number.isFinite);
+  const mark = options.decimal ?? provenMark(sample.cells) ?? 'point';
+  const values = sample.cells.map((cell) => parseNumber(cell, mark)).filter(Number.isFinite);
   const steps = values.slice(1).map((value, at) => value - values[at]);
   // Minutes per metre, which mud logs also call "time", go up and down.
   const turns = Math.min(steps.filter((step) => step < 0).length, steps.filter((step) => step > 0).length);
@@ -157,10 +158,13 @@ function planCount(counts: Candidate, options: LogOptions): ClockPlan | undefine
   const unit =
     [label, UNIT_WORDS[label]].find((name) => TIME_UNITS_MS.has(name)) ??
     (middle > EPOCH_FROM_MS ? 'ms' : middle > EPOCH_FROM_S ? 's' : undefined);
-  const plan = (reading: string, read: (value: number) => number): ClockPlan => ({
+  const plan = (reading: string, newReader: () => (value: number) => number): ClockPlan => ({
     columns: [counts],
     reading,
-    newClock: () => (row) => read(parseNumber(row[position] ?? '', 'point')),
+    newClock() {
+      const read = newReader();
+      return (row) => read(parseNumber(row[position] ?? '', mark));
+    },
   });
   const serials =
     middle > SERIALS[0] &&
@@ -168,8 +172,10 @@ function planCount(counts: Candidate, options: LogOptions): ClockPlan | undefine
     steps.some((step) => step % 1 !== 0) &&
     most(steps, (step) => Math.abs(step) < 0.05);
   if (serials && (unit ?? 'd') === 'd') {
-    const toEpoch = zoneReader(options.timezone);
-    return plan(`spreadsheet serial dates in ${options.timezone ?? 'UTC'}`, (serial) => toEpoch(serialToMs(serial)));
+    return plan(`spreadsheet serial dates in ${options.timezone ?? 'UTC'}`, () => {
+      const toEpoch = zoneReader(options.timezone);
+      return (serial) => toEpoch(serialToMs(serial));
+    });
   }
   if (sample.cells.every((cell) => /^(19|20)\d{12}$/.test(cell))) {
     const { newClock, reading } = planStamps(counts, counts, options);
@@ -184,7 +190,7 @@ function planCount(counts: Candidate, options: LogOptions): ClockPlan | undefine
     };
   }
   const unitMs = TIME_UNITS_MS.get(unit ?? '') ?? Number.NaN;
-  const counted = plan(`${unit} since 1970`, (count) => (count < 0 ? Number.NaN : Math.round(count * unitMs)));
+  const counted = plan(`${unit} since 1970`, () => (count) => (count < 0 ? Number.NaN : Math.round(count * unitMs)));
   if (!unit) {
     const fix = mapFlag(column.header, 'time:s');
     return {

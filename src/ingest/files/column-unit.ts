@@ -4,7 +4,9 @@ import type { Claim } from './candidates.js';
 import { isAmbiguousUnit, isSomeUnit, namesNoUnit, unitOfLabel } from './recognise.js';
 
 /** A column's unit and where it came from; or why it has none, and whether the user must be asked. */
-export type UnitFinding = { unit: Unit; source: string } | { unit?: undefined; why: string; ask: boolean };
+export type UnitFinding =
+  | { unit: Unit; source: string; implied?: boolean }
+  | { unit?: undefined; why: string; ask: boolean; setWouldDo?: boolean };
 
 /** A bracket that gives the stretch over which ROP is averaged, as in ROP(1 ft), and so no unit. */
 const INTERVAL = /^\d[\d.]*\s*(ft|m|min|s)\b/i;
@@ -38,8 +40,12 @@ export function findColumnUnit(claim: Claim, channel: NumericChannel, set: UnitS
     const ofSet = set && fromSet(claim, channel, set);
     if (ofSet) return { unit: ofSet, source: `its name, and --units ${set}` };
     const implied = impliedUnit(claim, channel);
-    if (implied) return { unit: implied, source: 'its name, which implies the unit' };
-    return { why: ambiguous ? `"${label}" could be a metric, short or long ton` : 'it names no unit', ask: true };
+    if (implied) return { unit: implied, source: 'its name, which implies the unit', implied: true };
+    return {
+      why: ambiguous ? `"${label}" could be a metric, short or long ton` : 'it names no unit',
+      ask: true,
+      setWouldDo: true,
+    };
   }
   if (isSomeUnit(label) || isAmbiguousUnit(label)) {
     return {

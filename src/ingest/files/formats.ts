@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js';
 import { asText, type Input, openInput, type TextInput } from './input.js';
-import { countChannels } from './recognise.js';
-import type { Table } from './table.js';
+import { countChannels, recognise } from './recognise.js';
+import type { Batch, Table } from './table.js';
 
 interface TextFormat {
   name: string;
@@ -29,6 +29,9 @@ const TEXT_FORMATS: TextFormat[] = [
   },
 ];
 
+/** A NUL in the first line. Later ones are what a power cut leaves in a text file. */
+const BINARY = /^[^\n\0]*\0/;
+
 /** The files that a folder is searched for. */
 export const LOG_EXTENSION = /\.(csv|tsv|txt|xlsx|xlsm|las|xml|witsml|wits0?)(\.gz)?$/i;
 
@@ -52,9 +55,26 @@ async function readTables(input: Input): Promise<{ format: string; tables: Table
     TEXT_FORMATS.find(({ content }) => content.test(text.headText)) ??
     TEXT_FORMATS.find(({ extension }) => extension?.test(input.name));
   if (format) return { format: format.name, tables: await format.read(text) };
-  if (text.headText.includes('\0'))
+  if (BINARY.test(text.headText))
     throw new InputError(`${input.name} is not text, so it is not CSV, LAS, WITSML or WITS0.`);
   return { format: 'CSV', tables: await (await import('./formats/csv.js')).readCsv(text) };
+}
+
+/** Gives a drilling log its header's bit size as one more column, which MSE needs. */
+function withBitSize(table: Table): Table {
+  const { columns, bitSize } = table;
+  const channels = columns.map((column) => recognise(column)?.channel);
+  if (!bitSize || !channels.includes('rop') || channels.includes('bit_size')) return table;
+  return {
+    ...table,
+    columns: [...columns, bitSize.column],
+    async *batches(): AsyncGenerator<Batch> {
+      for await (const batch of table.batches()) {
+        for (const row of batch.rows) row[columns.length] = bitSize.value;
+        yield batch;
+      }
+    },
+  };
 }
 
 /** Opens the table that `sheet` names; without one, the file's main table, or else the one with the most channels. */
@@ -74,5 +94,5 @@ export async function openTable(path: string, sheet: string | undefined): Promis
     if (!tables[chosen]) throw new InputError(`${input.name} has no sheet "${sheet}". It has: ${names.join(', ')}.`);
   }
   const otherSheets = sheet === undefined ? names.filter((_, at) => at !== chosen && channels[at] > 1) : [];
-  return { file: input.name, format, table: tables[chosen], otherSheets };
+  return { file: input.name, format, table: withBitSize(tables[chosen]), otherSheets };
 }

@@ -7,6 +7,10 @@ const FINEST_DEPTH_STEP_M = 0.07;
 /** A log in which more than this share of the steps go backwards is not in order. */
 const DISORDER = 0.25;
 
+/** A correction is one step back. Only a bit comes up by this much on sample after sample. */
+const PICK_UP_M = 0.03;
+const PICK_UP_STEPS = 10;
+
 export function depthOf(record: LogRecord): number | undefined {
   return record.hole_depth ?? record.bit_depth;
 }
@@ -37,6 +41,12 @@ export function lostSeconds(records: readonly LogRecord[]): boolean {
   const steps = stepsOf(records.map(({ time }) => time));
   const moving = steps.filter((step) => step !== 0);
   return moving.length < steps.length / 2 && moving.length > 0 && moving.every((step) => step % 60_000 === 0);
+}
+
+/** Whether hole depth often comes up by a few centimetres or more, as a bit does when it is picked up. */
+export function risesAndFalls(records: readonly LogRecord[]): boolean {
+  const steps = stepsOf(records.map(({ hole_depth }) => hole_depth));
+  return steps.filter((step, at) => step < -PICK_UP_M && steps[at - 1] < -PICK_UP_M).length >= PICK_UP_STEPS;
 }
 
 export type RowOrder = 'ascending' | 'descending' | 'shuffled';

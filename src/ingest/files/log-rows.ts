@@ -43,7 +43,8 @@ export function rowMakerFor(log: Log, thresholds?: Partial<Thresholds>): RowMake
 }
 
 /** Why the log can give no depth rows, if it cannot. */
-export function whyNoRows({ channels }: Log): string | undefined {
+export function whyNoRows({ channels, files }: Log): string | undefined {
+  if (files.every(({ plan }) => plan.empty)) return 'has no rows of data.';
   if (!channels.includes('hole_depth') && !channels.includes('bit_depth')) {
     return "has no hole depth. Name its column with --map 'COLUMN=hole_depth:m'.";
   }
@@ -54,8 +55,7 @@ export function whyNoRows({ channels }: Log): string | undefined {
 /** A log's depth rows, in batches. A log in which no whole metre is drilled gives none. */
 export async function* readRows(log: Log, thresholds?: Partial<Thresholds>): AsyncGenerator<DepthRow[]> {
   const lack = whyNoRows(log);
-  if (lack)
-    throw new InputError([`${log.path} ${lack} \`rigcast inspect\` lists the columns.`, ...log.warnings].join('\n'));
+  if (lack) throw new InputError([`${log.path} ${lack} `, ...log.warnings].join('\n'));
   const makeRows = rowMakerFor(log, thresholds);
   for await (const records of log.records()) {
     const rows: DepthRow[] = [];

@@ -1,12 +1,13 @@
-import { CHANNELS, type Channel, type NumericChannel } from '../../drilling/channels.js';
+import { CHANNELS, type Channel, type LogRecord, type NumericChannel } from '../../drilling/channels.js';
 import { type Candidate, type Claim, claimColumns } from './candidates.js';
 import { ColumnJudge, type Verdict } from './choose.js';
 import type { ClockPlan } from './clock.js';
 import { type Field, RowDecoder } from './decode.js';
-import { guessIndex, lostSeconds, orderOf, type RowOrder } from './indexing.js';
+import { guessIndex, lostSeconds, orderOf, type RowOrder, risesAndFalls } from './indexing.js';
 import { ROW_COLUMNS, type RowColumn } from './names.js';
 import type { LogOptions } from './options.js';
 import { ropAgainstDepth } from './physics.js';
+import { isAnyDepth } from './recognise.js';
 import { type ColumnSample, type Survey, surveyTable } from './survey.js';
 import type { Column, LogIndex, Table } from './table.js';
 
@@ -29,6 +30,8 @@ export interface Plan {
   order: RowOrder;
   /** Whether it is the output of `convert --by depth`. */
   holdsRows: boolean;
+  /** Whether it has no rows at all. */
+  empty: boolean;
   /** By position. */
   fates: ColumnFate[];
   /** Every channel that some column is named for, whether or not it can be read. */
@@ -80,6 +83,7 @@ class Planner {
       index: 'depth',
       order: 'ascending',
       holdsRows: false,
+      empty: survey.head.length === 0,
       fates: claims.map((claim) => ({
         channel: null,
         unit: null,
@@ -125,10 +129,10 @@ class Planner {
 
   private refuse({ candidate, fault, why, fix }: Verdict, channel: Channel): void {
     if (fault === 'empty') return;
-    // A time log's ROP comes from its depths, so it can do without the column.
-    const spare = channel === 'rop' && !candidate.mapped && why.startsWith('values') && this.plan.clock !== undefined;
+    // ROP can be worked out from depths and times. Any other channel but depth can simply be absent.
+    const needed = candidate.mapped || channel === 'hole_depth' || (channel === 'rop' && !this.plan.clock);
     const message = `column "${candidate.column.header}" is not read as ${channel}: ${why}.${fix ? ` ${fix}` : ''}`;
-    (fault === 'ask' && !spare ? this.plan.problems : this.plan.warnings).push(message);
+    (fault === 'ask' || (fault === 'impossible' && needed) ? this.plan.problems : this.plan.warnings).push(message);
     this.unsettled ||= fix !== undefined;
   }
 
@@ -185,12 +189,33 @@ class Planner {
     if (key && key !== 'bit_depth' && !plan.holdsRows) plan.order = orderOf(head.map((record) => record[key]));
     if (plan.index !== 'time' || !plan.clock) return;
 
+    this.checkSeconds(head);
+    this.checkRop(head);
+    if (!has('bit_depth') && risesAndFalls(head)) this.takeDepthForTheBit();
+  }
+
+  private takeDepthForTheBit(): void {
+    const field = this.plan.fields.find(({ name }) => name === 'hole_depth');
+    if (!field || !isAnyDepth(field.column) || this.judge.rank('hole_depth')[0].candidate.mapped) return;
+    field.name = 'bit_depth';
+    Object.assign(this.plan.fates[field.position], {
+      channel: 'bit_depth',
+      why: 'it goes up and down, as no hole does',
+    });
+  }
+
+  private checkSeconds(head: LogRecord[]): void {
+    const { plan } = this;
     if (lostSeconds(head)) {
-      const name = plan.clock.columns.at(-1)?.column.header;
+      const name = plan.clock?.columns.at(-1)?.column.header;
       plan.problems.push(
         `the times in column "${name}" have no seconds, so many rows share each one. A spreadsheet does this when it saves CSV. Export it again, or pass --index depth to use its ROP column.`,
       );
     }
+  }
+
+  private checkRop(head: LogRecord[]): void {
+    const { plan } = this;
     const mismatch = ropAgainstDepth(head);
     const rop = plan.fields.find(({ name }) => name === 'rop');
     if (!mismatch || !rop) return;

@@ -27,7 +27,6 @@ const MWD_WORD = /^mwd|mwd$/;
 const SAME_FROM_MWD: readonly Channel[] = ['gamma', 'ecd', 'rop', 'hookload', 'block_position', 'bit_depth', 'tvd'];
 /** A mnemonic's description is weaker evidence than any name. */
 const DESCRIPTION_RANK = 100;
-/** Names that are the hole depth only until a description says otherwise. */
 const ANY_DEPTH = /^dept?h?$/i;
 
 /** Labels that say no more than an empty one. */
@@ -108,15 +107,16 @@ export function* headerParts(header: string): Generator<[name: string, label: st
   }
 }
 
+/** Whether what follows a name changes its meaning, as in WOB_MIN, or in RPM (motor) beside a separate unit. */
+function isQualifier(suffix: string, known: KnownName, hasUnit: boolean): boolean {
+  if (suffix === '' || known.channel === 'time' || known.drillingTime || /^\d/.test(suffix)) return false;
+  return TIME_LABEL.test(suffix) || (hasUnit && !isUnitLabel(suffix));
+}
+
 function recogniseName(header: string, unit: string): Recognised | undefined {
   for (const [name, ownLabel] of headerParts(header)) {
     const known = lookUp(name);
-    // Beside a separate unit, brackets hold a qualifier, as in RPM (motor).
-    if (
-      !known ||
-      (unit !== '' && ownLabel !== '' && !isUnitLabel(ownLabel) && known.channel !== 'time' && !/^\d/.test(ownLabel))
-    )
-      continue;
+    if (!known || isQualifier(ownLabel, known, unit !== '')) continue;
     const { channel, rank, needsUnit, drillingTime } = known;
     const label = namesNoUnit(unit) ? ownLabel || unit : unit;
     const found = isNumericChannel(channel) ? unitOfLabel(channel, label) : undefined;
@@ -124,6 +124,11 @@ function recogniseName(header: string, unit: string): Recognised | undefined {
     return { channel, label, rank, drillingTime };
   }
   return undefined;
+}
+
+/** Whether it is called just "Depth", which is the hole's unless something shows it to be the bit's. */
+export function isAnyDepth({ header }: Column): boolean {
+  return [...headerParts(header)].some(([name, label]) => ANY_DEPTH.test(name) && (label === '' || isUnitLabel(label)));
 }
 
 /** The unit that stands apart from the header, without any brackets round it. */
@@ -138,10 +143,10 @@ export function recognise(column: Column): Recognised | undefined {
   if (column.fixed) return { channel: column.fixed.channel, rank: column.fixed.rank, label: '', drillingTime: false };
   const unit = separateUnit(column);
   const byName = recogniseName(column.header, unit);
-  if (byName && !ANY_DEPTH.test(column.header)) return byName;
+  if (byName && !isAnyDepth(column)) return byName;
   // LAS descriptions often begin with the curve's number, and end with its format.
   const described = recogniseName((column.description ?? '').replace(/^\d+\s+|\{[^{]*\}$/g, ''), unit);
-  if (byName) return described && described.channel !== byName.channel ? described : byName;
+  if (byName) return described?.channel === 'bit_depth' || described?.channel === 'tvd' ? described : byName;
   if (described) return { ...described, rank: described.rank + DESCRIPTION_RANK };
   // A log that was spliced from several runs is named for its first source: "Merged curve from ECD, ECD of …".
   const source = /^merged ?curve ?from ?([^,]+)/i.exec(column.header);

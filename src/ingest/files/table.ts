@@ -33,6 +33,8 @@ export interface Table {
   index?: LogIndex;
   /** Whether the format marks this as the file's main table. */
   main?: boolean;
+  /** The bit size, where the file's header states one for the whole log. */
+  bitSize?: { column: Column; value: string };
   /** Reads from the start at each call. */
   batches(): AsyncIterable<Batch>;
 }

@@ -25,6 +25,12 @@ function splitAtSpaces(line: string): string[] {
   return NEEDS_CARE.test(line) ? (line.match(WORD) ?? []).flatMap(separate) : line.trim().split(/\s+/);
 }
 
+/** Fortran fills a field that overflows with asterisks, and neighbours that both overflow look like one. */
+export function withOverflows(cells: string[], width: number): string[] {
+  const stars = cells.flatMap((cell, at) => (/^\*+$/.test(cell) ? [at] : []));
+  return stars.length === 1 ? cells.toSpliced(stars[0], 0, ...Array<string>(width - cells.length).fill('*')) : cells;
+}
+
 /** What cuts a line of LAS data into cells, under the file's DLM. */
 export function cellSplitter(dlm: string): (line: string) => string[] {
   const delimiter = dlm === 'COMMA' ? ',' : dlm === 'TAB' ? '\t' : undefined;

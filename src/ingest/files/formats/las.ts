@@ -2,7 +2,7 @@ import { InputError } from '../../../errors.js';
 import { lineBlocks, type TextInput } from '../input.js';
 import { recognise } from '../recognise.js';
 import { type Batch, type Column, checkColumnCount, checkTableCount, printable, type Table } from '../table.js';
-import { cellSplitter } from './las-cells.js';
+import { cellSplitter, withOverflows } from './las-cells.js';
 
 /** One `MNEMONIC.UNIT  VALUE : DESCRIPTION` line. */
 interface HeaderLine {
@@ -20,7 +20,7 @@ interface DataSection {
 }
 
 /** The header items that say how to read the data. */
-const SETTINGS = ['WRAP', 'DLM', 'NULL', 'STRT'];
+const SETTINGS = ['WRAP', 'DLM', 'NULL', 'STRT', 'BS'];
 const SECTION_TITLE = /^[ \t]*~/m;
 
 function parseHeaderLine(line: string): HeaderLine {
@@ -58,7 +58,11 @@ async function scan(input: TextInput): Promise<{ settings: Map<string, HeaderLin
       if (line.startsWith('~')) {
         const [title, ...words] = printable(line.slice(1)).split(/[\s|]+/);
         const data = /^(.+)_data(\[\d+\])?$/i.exec(title);
-        within = /^[vw][a-z]*$/i.test(title) ? 'settings' : /^c[a-z]*$|_definition$/i.test(title) ? 'curves' : 'other';
+        within = /^([vwp][a-z]*|log_parameter)$/i.test(title)
+          ? 'settings'
+          : /^c[a-z]*$|_definition$/i.test(title)
+            ? 'curves'
+            : 'other';
         if (within === 'curves') {
           latest = [];
           definitions.set(title.toLowerCase(), latest);
@@ -74,7 +78,10 @@ async function scan(input: TextInput): Promise<{ settings: Map<string, HeaderLin
         checkColumnCount(latest.push({ header: mnemonic, unit, description }), input.name);
       } else if (within === 'settings') {
         const item = parseHeaderLine(line);
-        if (SETTINGS.includes(item.mnemonic.toUpperCase())) settings.set(item.mnemonic.toUpperCase(), item);
+        const name = item.mnemonic.toUpperCase();
+        // A log of several runs lists a size for each, and then none holds throughout.
+        if (SETTINGS.includes(name))
+          settings.set(name, name === 'BS' && settings.has(name) ? { ...item, value: '' } : item);
       }
     }
   }
@@ -117,6 +124,7 @@ async function* sectionBatches(
       if (row.length > 0 && !wrapped) throw misfit(lastLine, row.length, width ?? curves);
       lastLine = line;
       row = row.length > 0 ? row.concat(split(text)) : split(text);
+      if (!wrapped && row.length < (width ?? curves)) row = withOverflows(row, width ?? curves);
       width ??= row.length;
       if (row.length > width) throw misfit(line, row.length, width);
       if (row.length < width) continue;
@@ -136,6 +144,7 @@ export async function readLas(input: TextInput): Promise<Table[]> {
     throw new InputError(`${input.name} is not a LAS log: it has no ~Curve or ~ASCII section.`);
   const setting = (name: string): string => settings.get(name)?.value.toUpperCase() ?? '';
   const nullValue = Number.parseFloat(setting('NULL'));
+  const size = settings.get('BS');
   return sections.map((section) => {
     const columns = section.columns.map((column, position) => ({
       ...column,
@@ -148,6 +157,7 @@ export async function readLas(input: TextInput): Promise<Table[]> {
       name: section.name,
       main: section.name.toLowerCase() === 'log',
       columns,
+      bitSize: size && { column: { header: 'BS', unit: size.unit, nullValue }, value: size.value },
       index: first === 'time' ? 'time' : undefined,
       batches: () => sectionBatches(input, section, setting('DLM'), setting('WRAP') === 'YES'),
     };

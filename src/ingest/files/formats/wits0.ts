@@ -4,12 +4,13 @@ import { type WitsPacket, WitsParser } from '../../wits0/parser.js';
 import type { TextInput } from '../input.js';
 import { type Batch, type Column, checkColumnCount, type Table } from '../table.js';
 
-/** Records 01 and 02 carry depth. Any other packet, such as an MWD tool's, joins the row after it. */
-const DRILLING_ITEM = /^0[12]/;
+/** The first of these times and depths that a recording has ends each row. Other packets join the next row. */
+const ROW_ITEMS = ['0106', '0110', '0206', '0208', '0108'];
 
 async function* packets(input: TextInput): AsyncGenerator<WitsPacket[]> {
   const parser = new WitsParser();
   for await (const text of input.text()) yield parser.push(text);
+  yield parser.push('\n');
 }
 
 function columnsFor(codes: string[], pason: boolean): Column[] {
@@ -42,6 +43,7 @@ export async function readWits0(input: TextInput): Promise<Table[]> {
   if (seen.size === 0) throw new InputError(`${input.name} holds no whole WITS0 packet, from && to !!.`);
   checkColumnCount(seen.size, input.name);
   const codes = [...seen].sort();
+  const rowItem = ROW_ITEMS.find((code) => seen.has(code));
 
   async function* batches(): AsyncGenerator<Batch> {
     const waiting: WitsPacket = new Map();
@@ -51,7 +53,7 @@ export async function readWits0(input: TextInput): Promise<Table[]> {
       for (const packet of some) {
         number++;
         for (const [code, value] of packet) waiting.set(code, value);
-        if (![...packet.keys()].some((code) => DRILLING_ITEM.test(code))) continue;
+        if (rowItem && !packet.has(rowItem)) continue;
         batch.rows.push(codes.map((code) => waiting.get(code) ?? ''));
         batch.lines.push(number);
         waiting.clear();
