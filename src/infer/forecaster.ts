@@ -114,7 +114,21 @@ export class Forecaster {
         low_m_h: rounded(low),
         high_m_h: rounded(high),
       })),
+      score: { scored_m: 0, error_ratio: HORIZONS_M.map(() => null) },
+      eta: { stand: null, target: null },
+      mse: null,
+      drivers: [],
+      attention: null,
+      advice: {
+        status: 'cannot_tell',
+        reason: 'no_evidence',
+        message: 'No advice.',
+        present: null,
+        step: null,
+        gain: null,
+        founder_wob_kn: null,
+      },
     };
-    return { row, forecast, events: [] };
+    return { row, forecast, grid: null, events: [] };
   }
 }
