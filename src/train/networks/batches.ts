@@ -1,8 +1,8 @@
 import type { Shapes } from '../../export/trace/trace.js';
 import type { Random } from '../../learn/random.js';
 import type { ExampleShape, Examples } from '../examples.js';
-import type { Arrays } from './engines.js';
 import { type Objective, TERM_COUNT } from './loss.js';
+import type { Arrays } from './program.js';
 import type { DropoutSpec } from './scope.js';
 
 /** A mask is a stretch of a longer random list, which costs nothing to draw. It can start at this many places. */

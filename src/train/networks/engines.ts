@@ -2,20 +2,14 @@ import { createRequire } from 'node:module';
 import * as tf from '@tensorflow/tfjs-core';
 import { InputError, messageOf } from '../../errors.js';
 import { type Shapes, type TensorFunction, trace } from '../../export/trace/trace.js';
-import { loadOnnxRuntime } from '../../infer/onnx-runtime.js';
+import { type Arrays, openProgram, openProgramInWorker, type Program } from './program.js';
 import type { EngineName } from './settings.js';
-
-export type Arrays = Record<string, Float32Array>;
-
-/** A tensor function made ready for inputs of fixed shapes. */
-export interface Program {
-  run(inputs: Arrays): Promise<Arrays>;
-  close(): Promise<void>;
-}
 
 export interface Engine {
   name: string;
   compile(compute: TensorFunction, shapes: Shapes): Promise<Program>;
+  /** Copies that run at the same time, the last on this thread. Absent where the engine spreads its own work. */
+  compileCopies?(compute: TensorFunction, shapes: Shapes, count: number): Promise<Program[]>;
 }
 
 const CUDA_HELP =
@@ -25,30 +19,21 @@ const TFJS_GPU = '@tensorflow/tfjs-node-gpu';
 const TFJS_GPU_HELP = `Install it beside rigcast with "npm install ${TFJS_GPU}@4.22"; it needs CUDA 11.2 and cuDNN 8.1.`;
 
 /** Traces a function once, and runs the graph in ONNX Runtime. */
-function tracedEngine(provider: 'cpu' | 'cuda', threads: number): Engine {
-  const { InferenceSession, Tensor } = loadOnnxRuntime();
+function tracedEngine(provider: 'cpu' | 'cuda'): Engine {
   return {
     name: provider,
-    async compile(compute: TensorFunction, shapes: Shapes): Promise<Program> {
-      const session = await InferenceSession.create(trace(compute, shapes), {
-        executionProviders: [provider],
-        intraOpNumThreads: threads,
-        interOpNumThreads: 1,
-        // The tracer has folded what helps. The runtime would fold the transposes back into the slow side of Gemm.
-        graphOptimizationLevel: 'disabled',
-        logSeverityLevel: 3,
-      });
-      return {
-        async run(inputs: Arrays): Promise<Arrays> {
-          const feeds = session.inputNames.map((name) => [name, new Tensor(inputs[name], shapes[name])]);
-          const outputs = Object.entries(await session.run(Object.fromEntries(feeds)));
-          return Object.fromEntries(outputs.map(([name, { data }]) => [name, data as Float32Array]));
-        },
-        close: () => session.release(),
-      };
-    },
+    compile: (compute, shapes) => openProgram({ onnx: trace(compute, shapes), shapes, provider }),
   };
 }
+
+const CPU: Engine = {
+  ...tracedEngine('cpu'),
+  async compileCopies(compute: TensorFunction, shapes: Shapes, count: number): Promise<Program[]> {
+    const graph = { onnx: trace(compute, shapes), shapes, provider: 'cpu' } as const;
+    const here = await openProgram(graph);
+    return [...(await Promise.all(Array.from({ length: count - 1 }, () => openProgramInWorker(graph)))), here];
+  },
+};
 
 /** Runs a function op by op on a tfjs backend that has been registered. */
 export function eagerEngine(name: string, backend: string): Engine {
@@ -80,10 +65,10 @@ function loadTfjsGpu(): Engine {
 }
 
 /** Opens an engine and runs one op on it. Where it is absent, the error says how to install it. */
-export async function openEngine(name: Exclude<EngineName, 'auto'>, threads: number): Promise<Engine> {
-  if (name === 'cpu') return tracedEngine(name, threads);
+export async function openEngine(name: Exclude<EngineName, 'auto'>): Promise<Engine> {
+  if (name === 'cpu') return CPU;
   try {
-    const engine = name === 'cuda' ? tracedEngine(name, threads) : loadTfjsGpu();
+    const engine = name === 'cuda' ? tracedEngine(name) : loadTfjsGpu();
     const trial = await engine.compile(({ x }) => ({ y: tf.tanh(x) }), { x: [1] });
     await trial.run({ x: Float32Array.of(1) }).finally(() => trial.close());
     return engine;

@@ -13,9 +13,9 @@ import { fastestEngine } from './probe.js';
 import { type Layout, scopeOf } from './scope.js';
 import { exportNetwork, openPredictor } from './serving.js';
 import { type NetworkName, type NetworkSettings, networkSettings } from './settings.js';
-import { layoutOf, openTrainer } from './trainer.js';
+import { type Effort, layoutOf, openTrainer, windowsPerSecond } from './trainer.js';
 
-/** Trains a network and exports it. The same seed, engine and machine give the same file, byte for byte. */
+/** Trains a network and exports it. On one machine and engine, the same seed and settings give the same file, byte for byte. */
 export async function fitNetwork(
   name: NetworkName,
   examples: Examples,
@@ -29,7 +29,7 @@ export async function fitNetwork(
   const layout = layoutOf(objective);
   const engine = await (settings.engine === 'auto'
     ? fastestEngine(objective, layout, examples)
-    : openEngine(settings.engine, settings.threads));
+    : openEngine(settings.engine));
 
   const { weights, epoch, figures } = await runEpochs(engine, objective, layout, examples, options);
   if (!weights.every(Number.isFinite)) {
@@ -69,9 +69,10 @@ async function runEpochs(
   };
   try {
     let best = await standing(0);
+    const efforts: Effort[] = [];
     let epoch = 0;
     while (epoch < epochs && epoch - best.epoch < patience) {
-      await trainer.train(trainer.stepsPerEpoch);
+      efforts.push(await trainer.train(trainer.stepsPerEpoch));
       const latest = await standing(++epoch);
       if (latest.loss === undefined || latest.loss < (best.loss as number)) best = latest;
       onProgress?.(epoch, epochs, latest.loss);
@@ -80,7 +81,7 @@ async function runEpochs(
       epochs: epoch,
       best_epoch: best.epoch,
       validation_loss: best.loss,
-      windows_per_s: trainer.windowsPerSecond(),
+      windows_per_s: windowsPerSecond(efforts),
     };
     return { ...best, figures };
   } finally {

@@ -5,7 +5,7 @@ import { type Engine, openEngine } from './engines.js';
 import type { Objective } from './loss.js';
 import type { Layout } from './scope.js';
 import { ENGINE_NAMES, type EngineName, NETWORK_DEFAULTS } from './settings.js';
-import { layoutOf, openTrainer } from './trainer.js';
+import { layoutOf, openTrainer, windowsPerSecond } from './trainer.js';
 
 /** The first steps plan the memory and, on a GPU, choose the kernels. */
 const WARM_UP_STEPS = 3;
@@ -15,18 +15,11 @@ const CUDA_ADVANTAGE = 1.2;
 
 export type EngineProbe = { engine: EngineName } & ({ windows_per_s: number } | { error: string });
 
-async function windowsPerSecond(
-  engine: Engine,
-  objective: Objective,
-  layout: Layout,
-  examples: Examples,
-): Promise<number> {
+async function speedOf(engine: Engine, objective: Objective, layout: Layout, examples: Examples): Promise<number> {
   const trainer = await openTrainer(engine, objective, layout, examples, 1);
   try {
     await trainer.train(WARM_UP_STEPS);
-    const began = performance.now();
-    await trainer.train(TIMED_STEPS);
-    return Math.round((TIMED_STEPS * trainer.batch * 1000) / (performance.now() - began));
+    return windowsPerSecond([await trainer.train(TIMED_STEPS)]);
   } finally {
     await trainer.close();
   }
@@ -34,12 +27,11 @@ async function windowsPerSecond(
 
 /** CUDA where it is present and trains this network faster, or else the CPU. */
 export async function fastestEngine(objective: Objective, layout: Layout, examples: Examples): Promise<Engine> {
-  const { threads } = objective.network.settings;
-  const cpu = await openEngine('cpu', threads);
+  const cpu = await openEngine('cpu');
   try {
-    const cuda = await openEngine('cuda', threads);
-    const onCuda = await windowsPerSecond(cuda, objective, layout, examples);
-    return onCuda > CUDA_ADVANTAGE * (await windowsPerSecond(cpu, objective, layout, examples)) ? cuda : cpu;
+    const cuda = await openEngine('cuda');
+    const onCuda = await speedOf(cuda, objective, layout, examples);
+    return onCuda > CUDA_ADVANTAGE * (await speedOf(cpu, objective, layout, examples)) ? cuda : cpu;
   } catch (thrown) {
     if (thrown instanceof InputError) return cpu;
     throw thrown;
@@ -60,7 +52,7 @@ export async function probeEngines(): Promise<EngineProbe[]> {
     try {
       probes.push({
         engine,
-        windows_per_s: await windowsPerSecond(await openEngine(engine, 1), objective, layout, examples),
+        windows_per_s: await speedOf(await openEngine(engine), objective, layout, examples),
       });
     } catch (thrown) {
       probes.push({ engine, error: messageOf(thrown) });

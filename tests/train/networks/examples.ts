@@ -6,7 +6,7 @@ export const FULL_SHAPE = { windowRows: 4, windowWidth: 3, summaryWidth: 2, appl
 export const PAPER_SHAPE = { windowRows: 4, windowWidth: 3, summaryWidth: 0, appliedWidth: 0, horizons: 0 };
 
 /**
- * Made-up examples. Every target follows the window's first feature in its last row, and `expected` also follows
+ * Made-up examples. Every target follows the window's first feature in all its rows, and `expected` also follows
  * the first applied parameter, by `wobEffect`. The hydraulic driver is absent, and some inputs are missing.
  */
 export function madeUp(shape: ExampleShape, count: number, seed = 1, { wobEffect = 0.3, noise = 0.05 } = {}): Examples {
@@ -19,7 +19,9 @@ export function madeUp(shape: ExampleShape, count: number, seed = 1, { wobEffect
   const wob = (example: number) => applied[example * shape.appliedWidth] || 0;
   const targets = Float32Array.from({ length: count * outputs }, (_, at) => {
     const example = Math.floor(at / outputs);
-    const level = 0.5 * (window[(example + 1) * cells - shape.windowWidth] || 0);
+    const rows = window.subarray(example * cells, (example + 1) * cells);
+    const level =
+      rows.reduce((sum, value, cell) => sum + (cell % shape.windowWidth ? 0 : value || 0), 0) / shape.windowRows;
     return level + (at % outputs === shape.horizons ? wobEffect * wob(example) : 0) + noise * random.normal();
   });
   const drivers = Float32Array.from({ length: count * 3 }, (_, at) =>

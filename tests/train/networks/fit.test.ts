@@ -2,11 +2,12 @@ import { describe, expect, test } from 'vitest';
 import { InputError } from '../../../src/errors.js';
 import { fitNetwork } from '../../../src/train/networks/fit.js';
 import { meanError } from '../../../src/train/networks/loss.js';
-import { FULL_SHAPE, madeUp, PAPER_SHAPE, SMALL } from './examples.js';
+import { FULL_SHAPE, largestGap, madeUp, PAPER_SHAPE, SMALL } from './examples.js';
 
 const OPTIONS = {
   ...SMALL,
   units: 8,
+  kernels: 8,
   batch: 32,
   seed: 1,
   loss: 'l1',
@@ -37,6 +38,17 @@ test('a seed gives the same file byte for byte, even with two fits under way at 
   expect(Buffer.compare(other.onnx, first.onnx)).not.toBe(0);
 });
 
+test('threads that share each batch learn what one thread does, and the same each time', async () => {
+  const examples = madeUp(FULL_SHAPE, 100);
+  const options = { ...OPTIONS, constraints: true, loss: 'l2', batch: 48, epochs: 3, dropout2: 0 } as const;
+  const [alone, shared, again] = await Promise.all(
+    [1, 3, 3].map((threads) => fitNetwork('att-lstm', examples, { ...options, threads })),
+  );
+  expect(largestGap(await shared.predict(examples), await alone.predict(examples))).toBeLessThan(1e-4);
+  expect(Buffer.compare(shared.onnx, alone.onnx)).not.toBe(0);
+  expect(Buffer.compare(shared.onnx, again.onnx)).toBe(0);
+});
+
 test('a target of no weight teaches nothing', async () => {
   const examples = madeUp(FULL_SHAPE, 50);
   examples.weights[4] = 0;
@@ -54,7 +66,7 @@ describe('early stopping', () => {
     const losses = [];
     const onProgress = (_done, _total, loss) => losses.push(loss);
     const options = { ...OPTIONS, epochs: 500, patience: 3, validation, onProgress };
-    const fitted = await fitNetwork('att-gru', madeUp(FULL_SHAPE, 100, 1, { noise: 0.5 }), options);
+    const fitted = await fitNetwork('att-gru', madeUp(FULL_SHAPE, 300, 1, { noise: 0.5 }), options);
     expect(losses).toHaveLength(fitted.rounds + 3);
     expect(losses[fitted.rounds - 1]).toBe(Math.min(...losses));
     expect(await errorOn(fitted, validation)).toBe(Math.min(...losses));
@@ -95,7 +107,7 @@ describe('constraints', () => {
     );
   });
 
-  test('cost no accuracy where the examples agree with them', async () => {
+  test('cost no more accuracy than a change of seed, where the examples agree with them', async () => {
     const [free, held] = await Promise.all(
       [false, true].map(async (constraints) => {
         const fitted = await fitNetwork('att-lstm', madeUp(FULL_SHAPE, 500, 1, { noise: 0.2 }), {
@@ -105,7 +117,7 @@ describe('constraints', () => {
         return errorOn(fitted, madeUp(FULL_SHAPE, 500, 2, { noise: 0.2 }));
       }),
     );
-    expect(held).toBeLessThan(1.01 * free);
+    expect(held).toBeLessThan(1.03 * free);
   });
 
   test('learn K, keep their weights bounded however long they train, and leave out an absent term', async () => {

@@ -7,7 +7,8 @@ import { eagerEngine, openEngine } from '../../../src/train/networks/engines.js'
 import { batchLoss, constraintsOf } from '../../../src/train/networks/loss.js';
 import { scopeOf } from '../../../src/train/networks/scope.js';
 import { NETWORK_NAMES, networkSettings } from '../../../src/train/networks/settings.js';
-import { flatGradient, layoutOf } from '../../../src/train/networks/trainer.js';
+import { flatGradient } from '../../../src/train/networks/step.js';
+import { layoutOf } from '../../../src/train/networks/trainer.js';
 import { FULL_SHAPE, largestGap, madeUp, SMALL } from './examples.js';
 
 const BATCH = 5;
@@ -32,7 +33,7 @@ test.for([
   const batch = { ...gatherer(examples, batchShapes(objective, BATCH), inOrder(BATCH))(0), ...masks };
   const shapes = { ...batchShapes(objective, BATCH), ...maskShapes(layout.dropouts, BATCH), parameters: [layout.size] };
 
-  const engines = [await openEngine('cpu', 1), eagerEngine('eager', 'cpu')];
+  const engines = [await openEngine('cpu'), eagerEngine('eager', 'cpu')];
   const [traced, eager] = await Promise.all(
     engines.map(async (engine) => {
       const program = await engine.compile((inputs) => ({ gradient: flatGradient(objective, layout, inputs) }), shapes);
