@@ -3,13 +3,13 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { BATCH, OnnxGraph } from '../../../src/export/onnx-graph.js';
 import { inferenceSchema } from '../../../src/gateway/inference/config.js';
 import { probeProviders } from '../../../src/gateway/inference/providers.js';
 import { type InferenceStatus, SupervisedRunner } from '../../../src/gateway/inference/supervised-runner.js';
-import { openRunner } from '../../../src/infer/onnx-runtime.js';
+import { checkGolden, goldenOutputs } from '../../../src/infer/golden.js';
 import type { ModelRunner } from '../../../src/infer/runner.js';
 import { scratchFolder } from '../../support/machine.js';
+import { smallModel } from '../../support/model.js';
 
 /** The stand-in's orders. */
 const [CRASH, HANG, NAN, THROW, PID, SEES_PASSWORD, MESSAGES] = [-1, -2, -3, -4, -5, -6, -7];
@@ -159,14 +159,15 @@ test('the probe reports a time or a reason for each provider', async () => {
   ]);
 });
 
-test('ONNX Runtime in the child gives exactly what it gives in this process', async () => {
-  const graph = new OnnxGraph();
-  const product = graph.node('MatMul', [graph.input('summary', [BATCH, 1]), graph.floats([2, 0.1, -3], [1, 3])]);
-  graph.output('ahead', product, [BATCH, 3]);
-  const onnx = [graph.toBytes()];
-  const { runner } = await supervise({ ...setup({}, { runtime: undefined }), onnx });
-  const local = await openRunner(onnx);
-  const all = (each: ModelRunner) => Promise.all([0.1, 7, 1e6].map((value) => each.run(0, inputs(value))));
-  expect(await all(runner)).toEqual(await all(local));
+test('a trained bundle passes its golden check in the child, with exactly the outputs of this process', async () => {
+  const { bundle, runner: local } = await smallModel();
+  const real = { ...setup({}, { runtime: undefined }), onnx: bundle.onnx };
+  const { runner } = await supervise({ ...real, verify: (each) => checkGolden(bundle, each) });
   expect(runner.status).toMatchObject({ healthy: true, restarts: 0 });
+  const { members, golden_rows } = bundle.manifest;
+  const count = members[0].golden.length;
+  const outputs = (each: ModelRunner) => goldenOutputs(members, each, golden_rows, count);
+  const wanted = await outputs(local);
+  expect(wanted[0]).toHaveLength(count);
+  expect(await outputs(runner)).toEqual(wanted);
 });
