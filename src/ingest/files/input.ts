@@ -9,6 +9,7 @@ import { LIMITS } from './limits.js';
 
 /** Small enough for a chunk's rows to die young, which keeps memory flat and collection cheap. */
 const CHUNK_BYTES = 64 * 1024;
+const READ_BYTES = 8 * CHUNK_BYTES;
 const HEAD_BYTES = 16 * 1024;
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const ENCODINGS = ['utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be', 'gb18030', 'windows-1252'];
@@ -67,10 +68,11 @@ async function spool(pipe: AsyncIterable<Buffer>, name: string): Promise<() => A
 
 async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
   for (let position = 0; ; ) {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(READ_BYTES), 0, READ_BYTES, position);
     if (bytesRead === 0) return;
     position += bytesRead;
-    yield buffer.subarray(0, bytesRead);
+    for (let at = 0; at < bytesRead; at += CHUNK_BYTES)
+      yield buffer.subarray(at, Math.min(bytesRead, at + CHUNK_BYTES));
   }
 }
 

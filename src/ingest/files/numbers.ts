@@ -12,6 +12,10 @@ const GROUPED_BY_POINTS = /^[+-]?\d{1,3}(\.\d{3})+(,\d*)?$/;
 const FRACTION = /^(\d+)[ -](\d{1,2})\/(2|4|8|16|32)"?$/;
 const NO_VALUE = /^(|-+|—|\/|nan|na|n\/a|#n\/a|none|null|\(null\)|-?1\.#(ind|qnan)\d*)$/i;
 const LONGEST_NUMBER = 64;
+/** A double holds this many digits exactly, so one division rounds them rightly. */
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS }, (_, power) => Number(`1e${power}`));
+const [ZERO, POINT, COMMA, MINUS] = ['0', '.', ',', '-'].map((character) => character.charCodeAt(0));
 
 /** The cell with typographic digits and signs made plain, and spaces between thousands gone. */
 function tidy(cell: string): string {
@@ -25,14 +29,27 @@ function tidy(cell: string): string {
 
 /** The cell's number, or NaN. `mark` decides only what could be read both ways, such as 1,234. */
 export function parseNumber(cell: string, mark: DecimalMark): number {
-  // Number() alone would take a blank for zero, and read 0x10 and Infinity.
-  const last = cell.charCodeAt(cell.length - 1);
-  if (last >= 48 && last <= 57 && cell.charCodeAt(1) < 65) {
-    const value = mark === 'point' ? +cell : cell.includes('.') ? Number.NaN : +cell.replace(',', '.');
-    if (Number.isFinite(value)) return value;
+  if (cell === '') return Number.NaN;
+  const value = parseDigits(cell, mark === 'point' ? POINT : COMMA);
+  if (!Number.isNaN(value)) return value;
+  return mark === 'point' && PLAIN.test(cell) && Number.isFinite(+cell) ? +cell : parseTyped(tidy(cell), mark);
+}
+
+/** Reads nearly every cell of a log, several times as fast as Number() and to the same bit. NaN for any other form. */
+function parseDigits(cell: string, markCode: number): number {
+  const start = cell.charCodeAt(0) === MINUS ? 1 : 0;
+  if (cell.length - start > EXACT_DIGITS) return Number.NaN;
+  let digits = 0;
+  let markAt = -1;
+  for (let at = start; at < cell.length; at++) {
+    const code = cell.charCodeAt(at);
+    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
+    else if (code === markCode && markAt < 0) markAt = at;
+    else return Number.NaN;
   }
-  if (cell.length === 1 && last >= 48 && last <= 57) return last - 48;
-  return cell === '' ? Number.NaN : parseTyped(tidy(cell), mark);
+  if (cell.length - start === (markAt < 0 ? 0 : 1)) return Number.NaN;
+  const size = markAt < 0 ? digits : digits / POWERS_OF_TEN[cell.length - 1 - markAt];
+  return start === 1 ? -size : size;
 }
 
 function parseTyped(text: string, mark: DecimalMark): number {

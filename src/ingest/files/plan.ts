@@ -174,11 +174,21 @@ class Planner {
     }
   }
 
+  /** Only the channels that place a row. They are copied for the reason that `surveyTable` copies rows. */
+  private headRecords(): LogRecord[] {
+    const placing = this.plan.fields.filter(({ name }) => name.endsWith('_depth') || name === 'rop');
+    const decoder = new RowDecoder(placing, this.plan.clock, undefined);
+    return this.survey.head.map((row) => {
+      const [{ time, hole_depth, bit_depth, rop }] = decoder.decode({ rows: [row], lines: [0] });
+      return { time, hole_depth, bit_depth, rop };
+    });
+  }
+
   private chooseIndex(): void {
-    const { plan, survey } = this;
+    const { plan } = this;
     const has = (name: Channel): boolean => plan.fields.some((field) => field.name === name);
     const depth = (['hole_depth', 'bit_depth'] as const).find(has);
-    const head = new RowDecoder(plan.fields, plan.clock, undefined).decode({ rows: survey.head, lines: [] });
+    const head = this.headRecords();
     const stated = this.options.index ?? (plan.holdsRows ? 'depth' : this.table.index);
     if (plan.clock) plan.index = stated ?? (depth ? guessIndex(head) : 'time');
     else if (this.options.index === 'time' && plan.problems.length === 0)

@@ -65,7 +65,8 @@ export async function surveyTable(
     complete: true,
   };
   for await (const { rows, lines } of table.batches()) {
-    if (survey.head.length < headRows) survey.head = survey.head.concat(rows);
+    // Copies. If the parser's own rows were kept, V8 would place all later ones with long-lived data, at twice the memory.
+    if (survey.head.length < headRows) survey.head = survey.head.concat(rows.map((row) => row.slice()));
     else if (reach === 'head') return { ...survey, complete: false };
     for (const [position, sample] of survey.samples) {
       const column = table.columns[position];

@@ -2,6 +2,7 @@
 const BILLION = 1e9;
 const FAST_BELOW = 9e6;
 const LONGEST_NUMBER = 32;
+const WRITE_BYTES = 512 * 1024;
 const MINUTE_MS = 60_000;
 const [ZERO, POINT, MINUS] = ['0', '.', '-'].map((character) => character.charCodeAt(0));
 
@@ -11,6 +12,11 @@ export class TextBuffer {
   private length = 0;
   private minute = Number.NaN;
   private minuteText = Buffer.alloc(0);
+
+  /** Whether there is enough to be worth a write. */
+  get full(): boolean {
+    return this.length >= WRITE_BYTES;
+  }
 
   /** Hands over what has been written, which stays valid until the next write. */
   take(): Uint8Array {

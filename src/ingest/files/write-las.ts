@@ -104,8 +104,9 @@ export async function writeLas(
       buffer.text('\r\n');
       count++;
     }
-    await output.write(buffer.take());
+    if (buffer.full) await output.write(buffer.take());
   }
+  await output.write(buffer.take());
   await output.rewriteStart(header(outline.name, curves, range));
   return count;
 }

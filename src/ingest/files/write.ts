@@ -61,7 +61,7 @@ async function writeCsv<Row>(
       }
     }
     count += rows.length;
-    await output.write(buffer.take());
+    if (buffer.full) await output.write(buffer.take());
   }
   await output.write(buffer.take());
   return count;
