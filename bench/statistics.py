@@ -4,11 +4,13 @@ import sys
 import time
 
 import numpy as np
+import sklearn
 from scipy import signal, spatial, stats
 from sklearn.decomposition import PCA
 from sklearn.impute import KNNImputer
 from sklearn.preprocessing import StandardScaler
 
+sklearn.set_config(working_memory=128)
 width, sample = map(int, sys.argv[1:])
 whole, gappy = (np.fromfile(name).reshape(width, -1).T for name in ("whole", "gappy"))
 x, y = np.round(whole[:, 0], 1), whole[:, 1]

@@ -4,6 +4,8 @@
 import { zipSync } from 'fflate';
 import { openRunner } from '../dist/infer/onnx-runtime.js';
 import { Random } from '../dist/learn/random.js';
+import { binTable } from '../dist/learn/trees/bins.js';
+import { boost } from '../dist/learn/trees/booster.js';
 import { fitTrees } from '../dist/train/trees/fit.js';
 import { TREE_NAMES } from '../dist/train/trees/settings.js';
 import { runPython, timed } from './python.mjs';
@@ -80,6 +82,17 @@ async function compare(name, label, given) {
   console.log(`| ${name}, ${label} | ${given.loss} | ${figures.join(' | ')} |`);
 }
 
+/** What a learner on the rig does: a small table, binned once, and a few shallow trees. */
+async function timeRefit() {
+  const { summary, targets } = simulate(1500, 4);
+  const runs = [];
+  for (let i = 0; i < 20; i++) {
+    runs.push(await timed(() => boost(binTable(summary, WIDTH), { targets }, { loss: 'l1', rounds: 40 })));
+  }
+  const median = runs.map(({ seconds }) => seconds).sort((a, b) => a - b)[runs.length / 2];
+  console.log(`\nBinning 1,500 x 50 and boosting 40 trees of depth 3: ${(1000 * median).toFixed(0)} ms`);
+}
+
 async function checkExports() {
   const small = simulate(5000, 3);
   small.shape.categorical = [WIDTH - 1];
@@ -104,4 +117,5 @@ async function checkExports() {
 console.log('| 40,000 x 50, 200 trees | loss | our error | native error | our CPU s | native CPU s |');
 console.log('|---|---|---|---|---|---|');
 for (const [name, label, settings] of CASES) await compare(name, label, settings);
+await timeRefit();
 await checkExports();

@@ -2,7 +2,10 @@ import type { Gap } from '../../features/impute.js';
 import type { Series } from './series.js';
 
 /** Below this, testing a box costs more than it saves. */
-const LEAF_ROWS = 24;
+const LEAF_ROWS = 64;
+/** For each row of a leaf. V8 compiles a loop over a module's constant arrays into much faster code. */
+const SQUARES = new Float64Array(LEAF_ROWS);
+const UNSHARED = new Float64Array(LEAF_ROWS);
 /** The half-width of a column that bounds nothing. Infinity would turn the arithmetic into NaN. */
 const UNBOUNDED = 1e150;
 
@@ -13,6 +16,8 @@ interface Box {
   /** Three numbers for each column: the middle of its values, their half-width, and 1 if any row has it or else 0. */
   bounds: Float64Array;
   children: [Box, Box] | undefined;
+  /** A leaf's values, one column after another. */
+  points: Float64Array;
 }
 
 interface Query {
@@ -27,8 +32,6 @@ export class NeighbourIndex {
   readonly rows: Int32Array;
   private readonly scaled: Float64Array[];
   private readonly root: Box;
-  /** The scaled rows in the tree's order, row-major. */
-  private readonly points: Float64Array;
 
   constructor(
     private readonly columns: readonly Series[],
@@ -39,10 +42,6 @@ export class NeighbourIndex {
     );
     this.rows = new Int32Array(columns[0]?.length ?? 0).map((_, row) => row);
     this.root = buildBox(this.scaled, this.rows, 0, this.rows.length);
-    this.points = new Float64Array(this.rows.length * columns.length);
-    for (const [i, column] of this.scaled.entries()) {
-      for (let at = 0; at < this.rows.length; at++) this.points[at * columns.length + i] = column[this.rows[at]];
-    }
   }
 
   /** Offers each of a row's gaps every other row that could be among its nearest donors. */
@@ -67,21 +66,39 @@ export class NeighbourIndex {
     this.visit(box.children[1 - nearer], nearer ? first : second, query);
   }
 
-  private offerAll({ start, end }: Box, reach: number, { point, known, gaps }: Query): void {
-    const { points } = this;
-    const limit = reach * known.length;
-    for (let at = start; at < end; at++) {
-      const offset = at * point.length;
-      let sum = 0;
-      let shared = known.length;
-      for (let i = 0; i < known.length && sum < limit; i++) {
-        const difference = points[offset + known[i]] - point[known[i]];
-        if (Number.isNaN(difference)) shared--;
-        else sum += difference * difference;
-      }
-      if (!(sum < reach * shared)) continue;
-      for (const { column, donors } of gaps) donors.offer(sum / shared, this.columns[column][this.rows[at]]);
+  private offerAll({ start, end, bounds, points }: Box, reach: number, { point, known, gaps }: Query): void {
+    const count = end - start;
+    let mostShared = 0;
+    for (let i = 0; i < known.length; i++) {
+      const column = known[i];
+      if (bounds[3 * column + 2] === 0) continue;
+      if (bounds[3 * column + 1] === UNBOUNDED) addPatchy(points, column * count, count, point[column]);
+      else addComplete(points, column * count, count, point[column]);
+      mostShared++;
     }
+    for (let i = 0; i < count; i++) {
+      const sum = SQUARES[i];
+      const shared = mostShared - UNSHARED[i];
+      SQUARES[i] = 0;
+      UNSHARED[i] = 0;
+      if (!(sum < reach * shared)) continue;
+      for (const { column, donors } of gaps) donors.offer(sum / shared, this.columns[column][this.rows[start + i]]);
+    }
+  }
+}
+
+function addComplete(points: Float64Array, first: number, count: number, value: number): void {
+  for (let i = 0; i < count; i++) {
+    const difference = points[first + i] - value;
+    SQUARES[i] += difference * difference;
+  }
+}
+
+function addPatchy(points: Float64Array, first: number, count: number, value: number): void {
+  for (let i = 0; i < count; i++) {
+    const difference = points[first + i] - value;
+    if (Number.isNaN(difference)) UNSHARED[i]++;
+    else SQUARES[i] += difference * difference;
   }
 }
 
@@ -111,7 +128,7 @@ function leastDistance({ bounds }: Box, point: Float64Array, known: Int32Array):
 /** Parts rows that lack a column from those that have it, so that the column can bound distances, then halves them. */
 function buildBox(columns: Float64Array[], rows: Int32Array, start: number, end: number): Box {
   const bounds = new Float64Array(3 * columns.length);
-  let widest = { column: -1, spread: 0, mean: 0 };
+  let widest = { column: 0, spread: 0, mean: 0 };
   let patchiest = { column: -1, lacking: 0 };
   for (const [column, values] of columns.entries()) {
     const { low, high, mean, lacking } = survey(values, rows, start, end);
@@ -120,9 +137,13 @@ function buildBox(columns: Float64Array[], rows: Int32Array, start: number, end:
     if (present && high - low > widest.spread) widest = { column, spread: high - low, mean };
     if (present && lacking > patchiest.lacking) patchiest = { column, lacking };
   }
-  const box: Box = { start, end, bounds, children: undefined };
+  if (end - start <= LEAF_ROWS) {
+    const points = new Float64Array(
+      columns.flatMap((values) => Array.from(rows.subarray(start, end), (row) => values[row])),
+    );
+    return { start, end, bounds, children: undefined, points };
+  }
   const isPatchy = patchiest.column >= 0;
-  if (end - start <= LEAF_ROWS || (!isPatchy && widest.column < 0)) return box;
   const values = columns[isPatchy ? patchiest.column : widest.column];
   const limit = isPatchy ? Infinity : widest.mean;
   let middle = start;
@@ -132,10 +153,10 @@ function buildBox(columns: Float64Array[], rows: Int32Array, start: number, end:
     rows[at] = rows[middle];
     rows[middle++] = row;
   }
-  if (middle > start && middle < end) {
-    box.children = [buildBox(columns, rows, start, middle), buildBox(columns, rows, middle, end)];
-  }
-  return box;
+  // Rows that are all alike are simply halved.
+  if (middle === start || middle === end) middle = (start + end) >> 1;
+  const children: Box['children'] = [buildBox(columns, rows, start, middle), buildBox(columns, rows, middle, end)];
+  return { start, end, bounds, children, points: new Float64Array() };
 }
 
 function survey(

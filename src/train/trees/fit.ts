@@ -42,7 +42,7 @@ export async function fitTrees(
     report: {
       trees: trainers.map(({ bestRound }) => bestRound),
       validation_loss: validationLoss(trainers),
-      ...(terms && { mechanism: { k: terms.k.map((k) => (Number.isFinite(k) ? k : null)), weights: terms.weights } }),
+      ...(terms && { mechanism: terms.report() }),
     },
     importance: importance(trainers, summaryWidth + appliedWidth),
   };

@@ -1,15 +1,26 @@
 import type { Problem } from '../../learn/trees/objective.js';
 import type { GrowthSettings, Loss } from '../../learn/trees/settings.js';
 import type { Examples, Mechanism } from '../examples.js';
-import type { Outcomes } from './table.js';
+import { columnOf, type Outcomes } from './table.js';
 
-const TERMS = [0, 1, 2];
-/** The three terms' weight beside the data's. If it were trainable it would fall to whatever floor it had. */
-const PHYSICS_WEIGHT = 0.05;
-/** No term's share of that weight falls below this, however badly it fits. */
-const SHARE_FLOOR = 0.1;
+/** The columns of `Mechanism.drivers`. */
+const TERMS = ['mechanical', 'hydraulic', 'formation'] as const;
+/** The terms share this much of their weight evenly, however badly one of them fits. */
+const SHARE_FLOOR = 0.3;
 /** How far the shares' logits move over a whole training, for a term whose error is twice the mean. */
 const LOGIT_TRAVEL = 3;
+
+interface TermFit {
+  k: number;
+  /** Where the term would have each row's prediction. Not finite where the row lacks its channels. */
+  anchors: Float64Array;
+}
+
+interface Term extends TermFit {
+  name: (typeof TERMS)[number];
+  logit: number;
+  share: number;
+}
 
 /**
  * The three mechanism terms. Each is a squared distance from K times a driver, taken in logs on the log scale, so
@@ -18,60 +29,61 @@ const LOGIT_TRAVEL = 3;
  */
 export class MechanismTerms {
   readonly pull: NonNullable<Problem['pull']>;
-  readonly k: number[];
-  /** For each term, where it would have each row's prediction, or NaN. */
-  private readonly anchors: Float64Array[] = [];
-  private readonly logits = [0, 0, 0];
+  /** Those whose channels some row has. */
+  private readonly terms: Term[];
 
   constructor(
     mechanism: Mechanism,
     private readonly outcomes: Outcomes,
     private readonly loss: Loss,
+    private readonly lambda: number,
   ) {
     const count = outcomes.targets.length;
-    this.k = TERMS.map((term) => {
-      const drivers = new Float64Array(count).map((_, row) => mechanism.drivers[TERMS.length * row + term]);
+    this.terms = TERMS.flatMap((name, at) => {
+      const drivers = new Float64Array(columnOf({ values: mechanism.drivers, width: TERMS.length }, at));
       const { k, anchors } = (mechanism.scale === 'log' ? fitInLogs : fitInProportion)(drivers, outcomes);
-      this.anchors.push(anchors.map((anchor) => (Number.isFinite(anchor) ? anchor : NaN)));
-      return k;
+      return Number.isFinite(k) ? { name, k, anchors, logit: 0, share: 0 } : [];
     });
     this.pull = { toward: new Float64Array(count), stiffness: new Float64Array(count) };
     this.updatePull();
   }
 
-  /** Each term's weight in the loss. */
-  get weights(): number[] {
-    const sum = this.logits.reduce((total, logit) => total + Math.exp(logit), 0);
-    const free = 1 - TERMS.length * SHARE_FLOOR;
-    return this.logits.map((logit) => PHYSICS_WEIGHT * (SHARE_FLOOR + (free * Math.exp(logit)) / sum));
+  /** The learnt values, for `train --json`. */
+  report(): object {
+    const absent = TERMS.map((name) => [name, null]);
+    const present = this.terms.map(({ name, k, share }) => [name, { k, weight: share }]);
+    return { lambda: this.lambda, ...Object.fromEntries([...absent, ...present]) };
   }
 
   /** Moves weight toward the terms that these predictions agree with. `progress` is this step's share of training. */
   train(predictions: ArrayLike<number>, progress: number): void {
-    const errors = this.anchors.map((anchors) =>
+    const errors = this.terms.map(({ anchors }) =>
       meanOf(this.outcomes.weights, (row) => (predictions[row] - anchors[row]) ** 2),
     );
-    const present = TERMS.filter((term) => errors[term] > 0);
-    const mean = present.reduce((sum, term) => sum + errors[term], 0) / present.length;
-    for (const term of present) this.logits[term] -= LOGIT_TRAVEL * progress * (errors[term] / mean - 1);
+    const mean = errors.reduce((sum, error) => sum + error, 0) / errors.length;
+    if (!(mean > 0)) return;
+    for (const [i, term] of this.terms.entries()) term.logit -= LOGIT_TRAVEL * progress * (errors[i] / mean - 1);
     this.updatePull();
   }
 
   private updatePull(): void {
     const { toward, stiffness } = this.pull;
-    const { weights, anchors } = this;
+    const { terms } = this;
+    const total = terms.reduce((sum, { logit }) => sum + Math.exp(logit), 0);
+    for (const term of terms)
+      term.share = SHARE_FLOOR / terms.length + ((1 - SHARE_FLOOR) * Math.exp(term.logit)) / total;
     // The booster's L2 loss is half the squared error, and its L1 loss the whole absolute one.
     const curvature = this.loss === 'l1' ? 2 : 1;
     for (let row = 0; row < toward.length; row++) {
       let weight = 0;
       let sum = 0;
-      for (let term = 0; term < TERMS.length; term++) {
-        if (Number.isNaN(anchors[term][row])) continue;
-        weight += weights[term];
-        sum += weights[term] * anchors[term][row];
+      for (const { anchors, share } of terms) {
+        if (!Number.isFinite(anchors[row])) continue;
+        weight += share;
+        sum += share * anchors[row];
       }
       toward[row] = weight > 0 ? sum / weight : 0;
-      stiffness[row] = curvature * weight;
+      stiffness[row] = curvature * this.lambda * weight;
     }
   }
 }
@@ -86,12 +98,6 @@ export function risingColumns({ shape, count, applied }: Examples, mechanism: Me
     }
     return { column: shape.summaryWidth + column, upTo };
   });
-}
-
-interface TermFit {
-  /** NaN when no row has the term's channels. */
-  k: number;
-  anchors: Float64Array;
 }
 
 function fitInLogs(drivers: Float64Array, { targets, weights }: Outcomes): TermFit {

@@ -11,6 +11,8 @@ export interface TreeSettings extends Omit<BoostSettings, 'loss' | 'seed' | 'ris
   patience: number;
   /** A column for each category, or one that holds its ordered target statistic. */
   categories: 'one-hot' | 'statistics';
+  /** Lambda, the weight of the three mechanism terms beside the data. Training it would only lower it. */
+  mechanismWeight: number;
 }
 
 const { loss: _loss, seed: _seed, rising: _rising, ...CORE } = BOOST_DEFAULTS;
@@ -18,13 +20,15 @@ const { loss: _loss, seed: _seed, rising: _rising, ...CORE } = BOOST_DEFAULTS;
 /** Small, slow and well-regularised trees, because a few thousand noisy rows is what most users have. */
 const BOOSTED: TreeSettings = {
   ...CORE,
-  rounds: 300,
+  rounds: 200,
   learningRate: 0.03,
   minLeafWeight: 20,
-  columnsPerTree: 0.5,
+  l2: 20,
+  columnsPerTree: 0.3,
   maxBins: 63,
   patience: 50,
   categories: 'one-hot',
+  mechanismWeight: 0.02,
 };
 
 export const TREE_DEFAULTS: Record<TreeName, TreeSettings> = {
@@ -33,12 +37,13 @@ export const TREE_DEFAULTS: Record<TreeName, TreeSettings> = {
     method: 'forest',
     rounds: 60,
     maxDepth: 10,
+    minLeafWeight: 30,
     l2: 0,
     sampling: 'bootstrap',
     columnsPerTree: 1,
-    columnsPerSplit: 1 / 3,
+    columnsPerSplit: 0.25,
   },
-  xgboost: { ...BOOSTED, growth: 'level', maxDepth: 4, l1: 1, l2: 10, rowsPerTree: 0.8 },
+  xgboost: { ...BOOSTED, growth: 'level', maxDepth: 4, l1: 1, rowsPerTree: 0.8 },
   lightgbm: {
     ...BOOSTED,
     growth: 'leaf',
@@ -56,7 +61,6 @@ export const TREE_DEFAULTS: Record<TreeName, TreeSettings> = {
     maxDepth: 4,
     learningRate: 0.04,
     minLeafWeight: 5,
-    l2: 10,
     categories: 'statistics',
   },
 };
@@ -74,6 +78,7 @@ const LIMITS: Record<NumericSetting, Limit> = {
   maxDepth: whole(1, Infinity),
   maxLeaves: whole(2, Infinity),
   minLeafWeight: NOT_NEGATIVE,
+  mechanismWeight: NOT_NEGATIVE,
   minGain: NOT_NEGATIVE,
   l1: NOT_NEGATIVE,
   l2: NOT_NEGATIVE,

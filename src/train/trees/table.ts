@@ -35,10 +35,12 @@ export interface Outcomes {
   weights: Float32Array;
 }
 
-export function outcomesOf({ shape, targets, weights }: Examples, target: number): Outcomes {
-  const width = shape.horizons + 1;
-  return {
-    targets: columnOf({ values: targets, width }, target),
-    weights: columnOf({ values: weights, width }, target),
-  };
+/** An outcome that is not finite counts as unknown, since one would spoil every sum that it entered. */
+export function outcomesOf(examples: Examples, target: number): Outcomes {
+  const width = examples.shape.horizons + 1;
+  const [targets, weights] = [examples.targets, examples.weights].map((values) => columnOf({ values, width }, target));
+  for (let row = 0; row < targets.length; row++) {
+    if (!Number.isFinite(targets[row] * weights[row])) [targets[row], weights[row]] = [0, 0];
+  }
+  return { targets, weights };
 }

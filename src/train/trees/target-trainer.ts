@@ -43,7 +43,7 @@ export class TargetTrainer {
     this.encoding = encoding;
     this.binned = binTable(table.values, table.width, settings.maxBins);
     const mechanism = options.constraints && target === examples.shape.horizons ? examples.mechanism : undefined;
-    this.terms = mechanism && new MechanismTerms(mechanism, outcomes, loss);
+    this.terms = mechanism && new MechanismTerms(mechanism, outcomes, loss, settings.mechanismWeight);
     // A forest's trees do not build on one another, so its terms are weighed once, against the measured ROP.
     if (this.isForest) this.terms?.train(outcomes.targets, 1);
     this.booster = new Booster(

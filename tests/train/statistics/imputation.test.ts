@@ -24,7 +24,7 @@ function byDefinition(rows: number[][], row: number[], neighbours: number) {
 describe('KNN imputation', () => {
   it('is as defined, for a whole table and row by row', () => {
     const sizes = [
-      fc.integer({ min: 1, max: 200 }),
+      fc.integer({ min: 1, max: 300 }),
       fc.integer({ min: 1, max: 5 }),
       fc.integer({ min: 1, max: 6 }),
     ] as const;
@@ -39,7 +39,7 @@ describe('KNN imputation', () => {
         const imputer = { ...fitKnnImputer(transpose(rows), options), rows: JSON.parse(JSON.stringify(rows)) };
         expect(rows.map((row) => imputeByNeighbours(imputer, row))).toEqual(defined);
       }),
-      { numRuns: 30 },
+      { numRuns: 20 },
     );
   });
 
@@ -60,6 +60,10 @@ describe('polynomial imputation', () => {
     const cubic = Array.from({ length: 12 }, (_, i) => i ** 3 - 9 * i ** 2);
     const gappy = cubic.map((value, i) => ([0, 2, 5, 6, 9, 11].includes(i) ? NaN : value));
     expect([...interpolateGaps(gappy)]).toEqual(close([cubic[1], ...cubic.slice(1, 11), cubic[10]]));
+  });
+
+  it('does not swing out of range across a long gap', () => {
+    expect([...interpolateGaps([0, 1, ...Array(50).fill(NaN), 1, 0])]).toEqual(close([0, ...Array(52).fill(1), 0]));
   });
 
   it('lowers its order when readings are few', () => {

@@ -7,7 +7,16 @@ import { encodeForTraining } from '../../../src/train/trees/categories.js';
 import { fitTrees } from '../../../src/train/trees/fit.js';
 import { TREE_NAMES } from '../../../src/train/trees/settings.js';
 
-const QUICK = { seed: 1, loss: 'l1', constraints: false, rounds: 40, learningRate: 0.2 } as const;
+/** The defaults draw few columns, which suits dozens of them and not these five. */
+const QUICK = {
+  seed: 1,
+  loss: 'l1',
+  constraints: false,
+  rounds: 40,
+  learningRate: 0.2,
+  columnsPerTree: 0.8,
+  columnsPerSplit: 0.8,
+} as const;
 /** By formation code, in no order that a threshold could follow. */
 const SOFTNESS = [0.6, -0.6, 0.3, -0.3, 0.6, -0.6];
 
@@ -101,11 +110,12 @@ describe.each(TREE_NAMES)('%s', (name) => {
 
   it('fits K, and moves bounded weights toward the term that holds', async () => {
     const { report } = await fitTrees(name, training, { ...QUICK, constraints: true });
-    const { k, weights } = report.mechanism as { k: (number | null)[]; weights: number[] };
-    expect(k[0]).toBeCloseTo(2, 4);
-    expect(k[2]).toBeNull();
-    expect(weights[0]).toBeGreaterThan(2 * weights[1]);
-    expect(weights[1]).toBeGreaterThan(0.1 * (weights[0] + weights[1] + weights[2]));
+    const { mechanical, hydraulic, formation } = report.mechanism as Record<string, { k: number; weight: number }>;
+    expect(mechanical.k).toBeCloseTo(2, 4);
+    expect(formation).toBeNull();
+    expect(mechanical.weight + hydraulic.weight).toBeCloseTo(1);
+    expect(mechanical.weight).toBeGreaterThan(0.7);
+    expect(hydraulic.weight).toBeGreaterThan(0.15);
   });
 
   it('gives the same file for the same seed', async () => {
@@ -125,7 +135,7 @@ it('pulls expected ROP toward the mechanism, and leaves the horizons alone', asy
     targets: flat.targets.map((_, i) => (i % 2 === 1 ? 3 : flat.targets[i])),
     mechanism: { scale: 'linear', drivers, rising: [], belowFounder: new Float32Array(flat.count) },
   };
-  const options = { ...QUICK, loss: 'l2' } as const;
+  const options = { ...QUICK, loss: 'l2', mechanismWeight: 0.05 } as const;
   const held = await fitTrees('xgboost', examples, { ...options, l1: 0, constraints: true });
   const free = await fitTrees('xgboost', examples, { ...options, l1: 0 });
   const slope = async (fitted: Fitted) =>
@@ -169,6 +179,12 @@ it.each(TREE_NAMES)('%s predicts zero for a target that is never known', async (
   const fitted = await fitTrees(name, examples, { ...QUICK, rounds: 3, validation: examples });
   expect((await fitted.predict(unseen))[0]).toBe(0);
   await expectOnnxToMatch(fitted, unseen);
+});
+
+it('passes over a target that is not a number', async () => {
+  const spoilt = { ...training, targets: training.targets.with(0, NaN).with(1, Infinity) };
+  const fitted = await fitTrees('catboost', spoilt, { ...QUICK, validation: spoilt });
+  expect(await meanError(fitted, unseen)).toBeLessThan(0.2);
 });
 
 it("keeps a row's own target out of its category's statistic", () => {
