@@ -62,3 +62,8 @@ export function groupOverlapping(wells: readonly Well[]): Well[][] {
   }
   return groups.sort((a, b) => a[0] - b[0]).map((group) => group.map((i) => wells[i]));
 }
+
+/** The names in each group of more than one log. */
+export function overlapsIn(groups: readonly Well[][]): string[][] {
+  return groups.filter((group) => group.length > 1).map((group) => group.map(({ name }) => name));
+}

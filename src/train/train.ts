@@ -13,7 +13,7 @@ import { checkExport } from './export-check.js';
 import { fitRecipe } from './fit-recipe.js';
 import { scoreHeldOut } from './held-out.js';
 import { DEFAULT_MODEL, type LearnerSettings, MODELS } from './models.js';
-import { groupOverlapping } from './overlap.js';
+import { groupOverlapping, overlapsIn } from './overlap.js';
 import { holdOut, type Split } from './split.js';
 import type { Well } from './well.js';
 
@@ -104,7 +104,7 @@ export async function trainModel(wells: Well[], given: Partial<TrainSettings> = 
   if (!first) throw tooLittle(wells, settings);
   const scores: HeldOutScore[] = [];
   await withRunner(first, async (runner) => {
-    for (const well of validation) scores.push(...(await scoreHeldOut(outlines(first), runner, well)));
+    for (const well of validation) scores.push(...(await scoreHeldOut({ members: outlines(first), runner }, well)));
   });
   const final = (settings.refit && (await fitMembers({ fit: wells, validation: [] }, settings, first))) || first;
   const golden = await withRunner(final, (runner) =>
@@ -124,7 +124,6 @@ export async function trainModel(wells: Well[], given: Partial<TrainSettings> = 
     golden_rows: goldenRows,
   };
   const onnx = final.members.map((member) => member.onnx);
-  const overlaps = groups.filter((group) => group.length > 1).map((group) => group.map(({ name }) => name));
   const windowsPerS = first.members.map(({ report }) => report.windows_per_s).find((rate) => typeof rate === 'number');
-  return { bytes: writeBundle(manifest, onnx), manifest, overlaps, windowsPerS };
+  return { bytes: writeBundle(manifest, onnx), manifest, overlaps: overlapsIn(groups), windowsPerS };
 }
