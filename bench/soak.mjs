@@ -12,7 +12,7 @@ const DAY_S = 86_400;
 /** A new well every so often keeps the depth real. */
 const WELL_DAYS = 6;
 const SIZE_CHECKS_A_DAY = 8;
-/** Garbage collection moves the figure by a few percent from day to day. */
+/** Garbage collection moves the figure from day to day, so the medians of the first and last thirds are compared. */
 const FLAT = 1.1;
 
 /** The memory of a process and its children, each shared page counted once. */
@@ -51,7 +51,9 @@ const restartS = Math.round(performance.now() - restarted) / 1000;
 await rig.close();
 
 const third = Math.ceil(days / 3);
-const [early, late] = [memoryMb.slice(0, third), memoryMb.slice(-third)].map((part) => Math.max(...part));
+const [early, late] = [memoryMb.slice(0, third), memoryMb.slice(-third)].map(
+  (part) => part.sort((a, b) => a - b)[part.length >> 1],
+);
 report(
   {
     days,

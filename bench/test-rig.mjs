@@ -8,6 +8,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { connectAsync } from 'mqtt';
+import { readStore } from '../dist/gateway/store/reader.js';
 
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const BROKER_SETTINGS = readFileSync(new URL('../systemd/mosquitto-rigcast.conf', import.meta.url), 'utf8');
@@ -63,16 +64,21 @@ class Program {
     });
   }
 
+  checkAlive() {
+    const end = this.child.exitCode ?? this.child.signalCode;
+    if (end !== null) throw new Error(`${this.child.spawnfile} ended with ${end}:\n${this.stderr}`);
+  }
+
   /** Waits for a line of its log. */
   logged(text) {
     return until(text, () => {
-      if (this.child.exitCode !== null) throw new Error(`it exited with ${this.child.exitCode}:\n${this.stderr}`);
+      this.checkAlive();
       return this.stderr.includes(text);
     });
   }
 
   async stop(signal = 'SIGTERM') {
-    if (this.child.exitCode !== null) throw new Error(`it had exited with ${this.child.exitCode}:\n${this.stderr}`);
+    this.checkAlive();
     this.child.kill(signal);
     await once(this.child, 'exit');
   }
@@ -158,14 +164,19 @@ export class TestRig {
   async startGateway() {
     this.gateway.start();
     await this.gateway.logged('"started"');
-    await until('the source', async () => (await this.health())?.ok);
+    await until('the source', async () => (await this.health()).ok);
   }
 
-  health() {
-    return fetch(`http://127.0.0.1:${this.httpPort}/healthz`).then(
-      (response) => response.json(),
-      () => null,
-    );
+  /** Asks again if a kept connection has just been closed, but not if the gateway has died. */
+  async health() {
+    let answer;
+    await until('/healthz', async () => {
+      this.gateway.checkAlive();
+      const response = await fetch(`http://127.0.0.1:${this.httpPort}/healthz`).catch(() => null);
+      answer = await response?.json();
+      return answer;
+    });
+    return answer;
   }
 
   /** Resolves once the broker has them all. */
@@ -207,8 +218,7 @@ export class TestRig {
 
   /** Waits until the subscriber has had the last message in the store of a gateway that has been given `samples`. */
   async drain(samples) {
-    const { readStore } = await import('../dist/gateway/store/reader.js');
-    await until('the last sample', async () => (await this.health())?.store.samples >= samples);
+    await until('the last sample', async () => (await this.health()).store.samples >= samples);
     // A clean stop finishes the rows that are still with the model.
     await this.gateway.stop();
     await this.startGateway();

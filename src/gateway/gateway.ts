@@ -2,9 +2,8 @@ import { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { DepthRow } from '../drilling/depth-row.js';
 import { messageOf } from '../errors.js';
-import { BUILT_IN_MODEL } from '../infer/forecast.js';
+import { BUILT_IN_MODEL, type RowResult } from '../infer/forecast.js';
 import type { Model } from '../infer/forecaster.js';
 import type { Source } from '../ingest/sources/source.js';
 import type { Config } from './config/schema.js';
@@ -40,7 +39,7 @@ const GOOD_NEWS = /_(recovered|changed)$/;
 
 export interface GatewayEvents {
   /** These two come once the message is on disk. */
-  forecast: [message: ForecastMessage, row: DepthRow];
+  forecast: [message: ForecastMessage, result: RowResult];
   event: [message: EventMessage];
   /** The gateway cannot go on, and should be stopped and started again. */
   fatal: [error: unknown];
@@ -187,10 +186,10 @@ export class Gateway extends EventEmitter<GatewayEvents> {
       .on('notice', this.notify)
       .on('damage', (error) => this.emit('fatal', error))
       .on('event', (message) => this.emit('event', message))
-      .on('forecast', (message, row) => {
+      .on('forecast', (message, result) => {
         this.latestForecast = message;
         this.log.debug({ seq: message.seq, depth_m: message.depth_m, model: message.model }, 'forecast');
-        this.emit('forecast', message, row);
+        this.emit('forecast', message, result);
       });
   }
 

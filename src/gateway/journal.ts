@@ -1,8 +1,7 @@
 import { EventEmitter } from 'node:events';
-import type { DepthRow } from '../drilling/depth-row.js';
 import type { RigEvent } from '../drilling/event.js';
 import { messageOf } from '../errors.js';
-import type { Forecast } from '../infer/forecast.js';
+import type { RowResult } from '../infer/forecast.js';
 import { type Envelope, type EventMessage, eventBody, type ForecastMessage, type Notice } from './messages.js';
 import { isDamage } from './store/open.js';
 import type { Snapshot, StoredSample } from './store/reader.js';
@@ -26,7 +25,7 @@ const MESSAGE_BYTES = 3000;
 
 export interface JournalEvents {
   /** These two come once the message is on disk. */
-  forecast: [message: ForecastMessage, row: DepthRow];
+  forecast: [message: ForecastMessage, result: RowResult];
   event: [message: EventMessage];
   /** More messages may now be sent. */
   durable: [];
@@ -39,7 +38,7 @@ export interface JournalEvents {
 /** What the next commit will hold. */
 class Batch {
   samples: StoredSample[] = [];
-  readonly rows: { row: DepthRow; message: ForecastMessage }[] = [];
+  readonly rows: { result: RowResult; message: ForecastMessage }[] = [];
   readonly events: EventMessage[] = [];
   readonly state = new Map<string, () => string | number>();
   snapshot: Snapshot | null = null;
@@ -87,8 +86,8 @@ export class Journal extends EventEmitter<JournalEvents> {
     samples[0].afterBreak = true;
   }
 
-  addRow(row: DepthRow, forecast: Forecast): void {
-    this.open().rows.push({ row, message: { ...this.envelope, seq: ++this.addedSeq.forecast, ...forecast } });
+  addRow(result: RowResult): void {
+    this.open().rows.push({ result, message: { ...this.envelope, seq: ++this.addedSeq.forecast, ...result.forecast } });
   }
 
   addEvent(event: RigEvent): void {
@@ -163,8 +162,8 @@ export class Journal extends EventEmitter<JournalEvents> {
   private write({ samples, rows, events, state, snapshot }: Batch): void {
     const { store } = this;
     store.appendSamples(samples);
-    for (const { row, message } of rows) {
-      store.append('depth_row', message.seq, row);
+    for (const { result, message } of rows) {
+      store.append('depth_row', message.seq, result.row);
       store.append('forecast', message.seq, message);
     }
     for (const message of events) store.append('event', message.seq, message);
@@ -204,7 +203,7 @@ export class Journal extends EventEmitter<JournalEvents> {
     }
     this.emit('durable');
     for (const { rows, events } of batches) {
-      for (const { row, message } of rows) this.emit('forecast', message, row);
+      for (const { result, message } of rows) this.emit('forecast', message, result);
       for (const message of events) this.emit('event', message);
     }
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CHANNEL_UNITS, NUMERIC_CHANNELS, TEXT_CHANNELS } from '../drilling/channels.js';
 import type { RigEvent } from '../drilling/event.js';
-import type { Forecast } from '../infer/forecast.js';
+import { forecastBodySchema } from './forecast-schema.js';
 
 /** Rises only when a field changes its meaning or goes away. Fields may be added within a version. */
 export const MESSAGE_SCHEMA = 1;
@@ -22,23 +22,7 @@ const envelope = {
 };
 const queued = { ...envelope, seq: z.int().min(1).describe("Counts this topic's messages from 1, without gaps.") };
 
-const ahead = z.object({
-  length_m: z.number().describe('The stretch ahead of the bit.'),
-  rop_m_h: z.number().describe('ROP over that stretch: its length over on-bottom time.'),
-  low_m_h: z.number().describe('The lower bound of the 80% interval.'),
-  high_m_h: z.number().describe('The upper bound of the 80% interval.'),
-});
-
-const forecastSchema = z.looseObject({
-  ...queued,
-  time: instant.nullable().describe("When the bit reached this depth, by the rig's clock."),
-  run: z.int().describe('One bit in one wellbore, counted from 1.'),
-  depth_m: z.number().describe('The bottom of the metre just drilled.'),
-  model: z.string().describe("The model's id, or `built-in`."),
-  measured_m_h: z.number().describe('ROP over the metre just drilled.'),
-  expected_m_h: z.number().nullable().describe("What that metre should have made. Null on a run's first row."),
-  ahead: z.array(ahead).describe('The next 1, 5, 10 and 30 m.'),
-});
+const forecastSchema = z.object({ ...queued, ...forecastBodySchema.shape });
 
 const eventSchema = z.object({
   ...queued,
@@ -107,9 +91,9 @@ export const MESSAGE_SCHEMAS = {
 };
 
 export type Envelope = z.infer<z.ZodObject<typeof envelope>>;
-export type ForecastMessage = z.infer<z.ZodObject<typeof queued>> & Forecast;
+export type ForecastMessage = z.infer<typeof forecastSchema>;
 export type EventMessage = z.infer<typeof eventSchema>;
-export type LiveMessage = Omit<z.infer<typeof liveSchema>, 'forecast'> & { forecast: ForecastMessage | null };
+export type LiveMessage = z.infer<typeof liveSchema>;
 export type StatusMessage = z.infer<typeof statusSchema>;
 
 /** An event of the gateway's own, which is given the wall clock's time and the present depth. */

@@ -13,6 +13,8 @@ const CHECKPOINT_SAMPLES = 1000;
 const SNAPSHOT_ROWS = 100;
 /** Without a usable snapshot the forecaster learns again from this many rows, which is past its longest memory. */
 const REBUILD_ROWS = 500;
+/** Without a usable checkpoint the tracker looks back this far: more than a slow metre at ten samples a second. */
+const REBUILD_SAMPLES = 20_000;
 
 type Settings = Pick<Config, 'thresholds' | 'forecast'>;
 
@@ -97,7 +99,7 @@ export class Pipeline {
           this.notify({ type: 'forecast_fault', message: `A row gave no forecast: ${messageOf(result.reason)}` });
           continue;
         }
-        journal.addRow(result.value.row, result.value.forecast);
+        journal.addRow(result.value);
         for (const event of result.value.events) journal.addEvent(event);
       }
       if (state) journal.addSnapshot(state);
@@ -114,7 +116,12 @@ export class Pipeline {
     } catch (error) {
       this.reportRebuilt('rig state', error);
       const [lastRow] = this.store.latest('depth_row', 1);
-      return lastRow ? RigTracker.afterRow(lastRow, thresholds) : new RigTracker(thresholds);
+      const tracker = lastRow ? RigTracker.afterRow(lastRow, thresholds) : new RigTracker(thresholds);
+      // This recovers the metre that was being drilled. The events of these samples are stored already.
+      for (const { id, sample } of this.store.samples(Math.max(0, this.sampleId - REBUILD_SAMPLES))) {
+        if (id <= this.sampleId && sample.time > (lastRow?.time ?? 0)) tracker.push(sample);
+      }
+      return tracker;
     }
   }
 

@@ -5,22 +5,21 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
-import { RigTracker } from '../../src/drilling/rig-tracker.js';
 import { MESSAGE_SCHEMAS } from '../../src/gateway/messages.js';
-import { Forecaster } from '../../src/infer/forecaster.js';
 import { rigcast } from '../support/cli.js';
-import { counting, drillingSamples, inStore, startGateway, watchRig, writeConfig } from '../support/gateway.js';
+import {
+  counting,
+  drillingSamples,
+  inStore,
+  offlineForecasts,
+  startGateway,
+  watchRig,
+  withoutEnvelopes,
+  writeConfig,
+} from '../support/gateway.js';
 import { needProgram } from '../support/machine.js';
 import { startMosquitto } from '../support/mosquitto.js';
 
-/** What the pipeline gives for these samples with no gateway around it. */
-async function offlineForecasts(samples) {
-  const [tracker, forecaster] = [new RigTracker(), new Forecaster()];
-  const rows = samples.flatMap((sample) => tracker.push(sample).rows);
-  return (await Promise.all(rows.map((row) => forecaster.push(row)))).map(({ forecast }) => forecast);
-}
-
-const bodies = (messages) => messages.map(({ schema, rig, stream, seq, ...body }) => body);
 const types = (events) => events.map(({ type }) => type);
 
 async function startRig(context, settings = {}) {
@@ -37,7 +36,7 @@ test('samples in give forecasts, live, status and metrics out, and SIGTERM stops
   const samples = drillingSamples(20);
   await rig.feed(samples);
   await rig.reached(1020);
-  expect(bodies(rig.forecast)).toEqual(await offlineForecasts(samples));
+  expect(withoutEnvelopes(rig.forecast)).toEqual(await offlineForecasts(samples));
   expect(rig.forecast.map(({ seq }) => seq)).toEqual(counting(1, rig.forecast.length));
 
   const { time, ...channels } = samples.at(-1);
@@ -75,7 +74,8 @@ test('Restart: nothing acknowledged is sent again, and what came meanwhile is ta
   const second = await startGateway(config);
   await rig.feed([...samples.slice(100, 200), ...samples.slice(250)]);
   await rig.reached(1030);
-  expect(bodies(rig.forecast)).toEqual(await offlineForecasts(samples));
+  expect(withoutEnvelopes(rig.forecast)).toEqual(await offlineForecasts(samples));
+  expect(rig.forecast.map(({ seq }) => seq)).toEqual(counting(1, 30));
   expect(rig.event).toEqual([]);
 
   await second.stop('SIGKILL');
@@ -148,8 +148,7 @@ test('a full disk is reported and survived, and what was not stored is not ackno
   await gateway.stop('SIGKILL');
   await startGateway(config);
   await rig.reached(1030);
-  const distinct = [...new Map(rig.forecast.map((message) => [message.seq, message])).values()];
-  expect(bodies(distinct)).toEqual(await offlineForecasts(samples));
+  expect(withoutEnvelopes(rig.forecast)).toEqual(await offlineForecasts(samples));
 });
 
 test('stale channels are null, and a stop of a source without its own times is a gap', async (context) => {

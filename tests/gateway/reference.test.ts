@@ -36,7 +36,13 @@ test('docs/topics.md lists the fields that the schemas have', async () => {
   const tables = Object.entries(MESSAGE_SCHEMAS).map(([topic, schema]) => {
     const [message] = formsOf(jsonSchemaOf(schema));
     const { schema: _, rig, stream, ...properties } = message.properties;
-    return [topic, tableOf({ properties }, { defaults: false, folded: ['channels', 'forecast'] })];
+    return [
+      topic,
+      tableOf(
+        { properties },
+        { defaults: false, folded: ['channels', 'forecast', 'stand', 'target', 'present', 'step', 'gain'] },
+      ),
+    ];
   });
   await expectCurrent('topics.md', Object.fromEntries(tables));
 });

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { z } from 'zod';
 
-// Turns schemas into the tables of the reference pages. `npx vitest run -u tests/gateway` rewrites them.
+// Turns schemas into the tables of the reference pages. `npx vitest run tests/gateway/reference -u` rewrites them.
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -22,7 +22,7 @@ function typeOf(schema: JsonSchema): string {
     if (form.enum) return form.enum.map(code);
     const [min, max] = [bound(form.minimum), bound(form.maximum)];
     const range = min !== undefined && max !== undefined ? `, ${min} to ${max}` : '';
-    const words = { string: 'text', array: 'list', object: 'map', boolean: 'true or false' };
+    const words = { string: 'text', array: 'list', object: 'map', boolean: 'boolean' };
     return [form.type].flat().map((type) => `${words[type] ?? type}${range}`);
   });
   return [...new Set(names)].join(' or ');

@@ -4,7 +4,9 @@ import { connectAsync } from 'mqtt';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import type { Sample } from '../../src/drilling/channels.js';
+import { RigTracker } from '../../src/drilling/rig-tracker.js';
 import { readStore, type StoreReader } from '../../src/gateway/store/reader.js';
+import { Forecaster, type Model } from '../../src/infer/forecaster.js';
 import { startRigcast } from './cli.js';
 import { scratchFolder } from './machine.js';
 
@@ -89,6 +91,20 @@ export function drillingSamples(metres: number): Sample[] {
   }
   return samples;
 }
+
+/** What the pipeline gives for these samples with no gateway around it. */
+export async function offlineForecasts(samples: Sample[], model: Model | null = null) {
+  const [tracker, forecaster] = [new RigTracker(), new Forecaster()];
+  forecaster.setModel(model);
+  const rows = samples.flatMap((sample) => tracker.push(sample).rows);
+  const results = await Promise.all(rows.map((row) => forecaster.push(row)));
+  return JSON.parse(JSON.stringify(results.map(({ forecast }) => forecast)));
+}
+
+/** The bodies of queued messages, with each repeat left out. */
+export const withoutEnvelopes = (messages) => [
+  ...new Map(messages.map(({ schema, rig, stream, seq, ...body }) => [seq, body])).values(),
+];
 
 export function inStore<T>(config: { dataDir: string }, read: (store: StoreReader) => T) {
   const store = readStore(config.dataDir);

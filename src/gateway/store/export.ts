@@ -1,5 +1,5 @@
 import { CHANNELS, type Channel, type Sample } from '../../drilling/channels.js';
-import { HORIZONS_M } from '../../features/horizons.js';
+import { FORECAST_COLUMNS } from '../../infer/forecast-columns.js';
 import { type Cell, type Destination, writeLog, writeRows, writeTable } from '../../ingest/files/write.js';
 import type { EventMessage, ForecastMessage } from '../messages.js';
 import type { StoreReader } from './reader.js';
@@ -14,15 +14,10 @@ export interface Period {
 
 const BATCH_RECORDS = 2000;
 
-const FORECAST_HEADER = [
-  ...['depth_m', 'measured', 'expected'],
-  ...HORIZONS_M.flatMap((length) => ['rop', 'low', 'high'].map((name) => `${name}_${length}m`)),
-  ...['time', 'run', 'model', 'seq'],
-];
+const FORECAST_HEADER = [...FORECAST_COLUMNS.map(({ name }) => name), 'seq'];
 
-function forecastCells({ depth_m, measured_m_h, expected_m_h, ahead, time, run, model, seq }: ForecastMessage): Cell[] {
-  const horizons = ahead.flatMap(({ rop_m_h, low_m_h, high_m_h }) => [rop_m_h, low_m_h, high_m_h]);
-  return [depth_m, measured_m_h, expected_m_h, ...horizons, time, run, model, seq];
+function forecastCells(message: ForecastMessage): Cell[] {
+  return [...FORECAST_COLUMNS.map(({ read }) => read(message)), message.seq];
 }
 
 const EVENT_HEADER = ['seq', 'time', 'depth_m', 'type', 'message', 'detail'];

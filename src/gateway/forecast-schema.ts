@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import type { Forecast } from '../infer/forecast.js';
+
+const figure = (meaning: string): z.ZodNumber => z.number().describe(meaning);
+
+const ahead = z.object({
+  length_m: figure('The stretch ahead of the bit.'),
+  rop_m_h: figure('ROP over that stretch: its length over on-bottom time.'),
+  low_m_h: figure('The lower bound of the 80% interval.'),
+  high_m_h: figure('The upper bound of the 80% interval.'),
+});
+
+const score = z.object({
+  scored_m: figure('Metres scored on this run.'),
+  error_ratio: z.array(z.number().nullable()).describe("For each of `ahead`, the error as a share of persistence's."),
+});
+
+const arrival = z
+  .object({
+    depth_m: z.number(),
+    connections: z.int(),
+    minutes: z.number(),
+    low_minutes: z.number(),
+    high_minutes: z.number(),
+  })
+  .nullable();
+
+const eta = z.object({
+  stand: arrival.describe('The end of the stand: `depth_m`, `connections`, `minutes`, `low_minutes`, `high_minutes`.'),
+  target: arrival.describe('The same for the target depth.'),
+});
+
+const mse = z.object({
+  mpa: figure('Its value.'),
+  basis: z.enum(['surface', 'downhole']).describe("`downhole` is a mud motor's work."),
+});
+
+const driver = z.object({
+  input: z.string().describe('A channel, `connection`, `well_bias` or `model`.'),
+  effect_pct: figure('Its effect. The effects multiply.'),
+});
+
+const parameters = z.object({ wob_kn: z.number(), rpm: z.number() }).nullable();
+
+const advice = z.object({
+  status: z.enum(['recommend', 'hold', 'test', 'cannot_tell']).describe('`test` is a step to learn from.'),
+  reason: z.string().describe('A stable name for the cause.'),
+  message: z.string().describe('One sentence for the driller.'),
+  present: parameters.describe('`wob_kn` and `rpm` now.'),
+  step: parameters.describe('`wob_kn` and `rpm` to try.'),
+  gain: z
+    .object({ pct: z.number(), low_pct: z.number(), high_pct: z.number() })
+    .nullable()
+    .describe('The change in ROP, with its 80% range: `pct`, `low_pct`, `high_pct`.'),
+  founder_wob_kn: z.number().nullable().describe('The WOB past which ROP has been seen to stop rising.'),
+});
+
+/** A `forecast` message without its envelope. */
+export const forecastBodySchema = z.object({
+  time: z.string().nullable().describe("When the bit reached this depth, by the rig's clock."),
+  run: z.int().describe('One bit in one wellbore, counted from 1.'),
+  depth_m: figure('The bottom of the metre just drilled.'),
+  model: z.string().describe("The model's id, or `built-in`."),
+  measured_m_h: figure('ROP over the metre just drilled.'),
+  expected_m_h: z.number().nullable().describe("What that metre should have made. Null on a run's first row."),
+  ahead: z.array(ahead).describe('The next 1, 5, 10 and 30 m.'),
+  score: score.describe('How the forecasts have done lately.'),
+  eta: eta.describe('Times to a depth, with connections and an 80% range.'),
+  mse: mse.nullable().describe('Mechanical specific energy over the metre just drilled.'),
+  drivers: z.array(driver).describe('Why the 10 m forecast differs from the last ROP reading, largest first.'),
+  attention: z.array(z.number()).nullable().describe("A network's attention over its window in percent, oldest first."),
+  advice: advice.describe('What to do with WOB and RPM.'),
+}) satisfies z.ZodType<Forecast>;
