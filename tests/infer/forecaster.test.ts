@@ -1,0 +1,148 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { HORIZONS_M, ropAhead } from '../../src/features/horizons.js';
+import { Forecaster } from '../../src/infer/forecaster.js';
+import { simulatedRows, smallModel } from '../support/model.js';
+import { rowsOf, wanderingRows } from '../support/rows.js';
+
+const model = await smallModel();
+const well = simulatedRows({ seed: 7, metres: 130 });
+
+async function forecasts(rows, withModel = model, forecaster = new Forecaster()) {
+  forecaster.setModel(withModel);
+  return (await Promise.all(rows.map((row) => forecaster.push(row)))).map(({ forecast }) => forecast);
+}
+
+function errorAt(horizon: number, rows, forecastAt: (i: number) => number) {
+  const errors = rows.map((_, i) => Math.abs(forecastAt(i) - ropAhead(rows, i, HORIZONS_M[horizon])));
+  const scored = errors.slice(30).filter(Number.isFinite);
+  return scored.reduce((sum, error) => sum + error) / scored.length;
+}
+
+/** The model, with every output passed through `change`. */
+function tampered(change: (value: number) => number) {
+  const run = async (member, inputs) => {
+    const outputs = Object.entries(await model.runner.run(member, inputs));
+    return Object.fromEntries(outputs.map(([name, { dims, data }]) => [name, { dims, data: data.map(change) }]));
+  };
+  return { bundle: model.bundle, runner: { run, close: async () => {} } };
+}
+
+test('the built-in forecaster stands in, by name, until the window of each run has filled', async () => {
+  const rows = [...well.slice(0, 30), ...well.slice(30, 60).map((row) => ({ ...row, run: 2 }))];
+  const names = [...Array(20).fill('built-in'), ...Array(10).fill(model.bundle.id)];
+  const all = await forecasts(rows);
+  expect(all.map((forecast) => forecast.model)).toEqual([...names, ...names]);
+  expect(all.flatMap(({ expected_m_h }, i) => (expected_m_h === null ? [i] : []))).toEqual([0, 30]);
+});
+
+test('steady ROP is forecast as itself', async () => {
+  const last = (
+    await forecasts(
+      rowsOf(200, () => 20),
+      null,
+    )
+  ).at(-1);
+  for (const { rop_m_h } of last.ahead) expect(rop_m_h).toBeCloseTo(20, 1);
+  expect(last.expected_m_h).toBeCloseTo(20, 1);
+});
+
+test("changing a row's ROP leaves its expected ROP as it was", async () => {
+  const original = await forecasts(well);
+  for (const at of [5, 20, 21, 77]) {
+    const changed = well.with(at, { ...well[at], rop: 3, lastRop: 90, time: well[at].time + 60_000 });
+    const forecast = (await forecasts(changed.slice(0, at + 1)))[at];
+    expect(forecast.expected_m_h).toBe(original[at].expected_m_h);
+    expect(forecast.ahead).not.toEqual(original[at].ahead);
+  }
+});
+
+test('a restart from a snapshot, taken with rows still in flight, changes no forecast', async () => {
+  const original = await forecasts(well);
+  for (const at of [0, 10, 70]) {
+    const first = new Forecaster();
+    first.setModel(model);
+    for (const row of well.slice(0, at)) first.push(row);
+    const snapshot = first.snapshot();
+    for (const row of well.slice(at)) first.push(row);
+    expect(await forecasts(well.slice(at), model, new Forecaster({}, await snapshot))).toEqual(original.slice(at));
+  }
+  expect(() => new Forecaster({}, Buffer.from('damaged'))).toThrow();
+});
+
+test('a new model forecasts from its first row', async () => {
+  const forecaster = new Forecaster();
+  const other = await smallModel({ seed: 2 });
+  await forecasts(well.slice(0, 50), model, forecaster);
+  expect((await forecasts(well.slice(50, 51), other, forecaster))[0].model).toBe(other.bundle.id);
+});
+
+test('a model that gives NaN leaves exactly the built-in forecasts', async () => {
+  const figures = (all) => all.map(({ model, expected_m_h, ahead }) => ({ model, expected_m_h, ahead }));
+  expect(
+    figures(
+      await forecasts(
+        well,
+        tampered(() => Number.NaN),
+      ),
+    ),
+  ).toEqual(figures(await forecasts(well, null)));
+});
+
+test('a model that is wrong by a factor of three costs little against the built-in forecaster', async () => {
+  const rows = wanderingRows(600, 3);
+  const [builtIn, bad] = [
+    await forecasts(rows, null),
+    await forecasts(
+      rows,
+      tampered((value) => value + 1.1),
+    ),
+  ];
+  for (const horizon of HORIZONS_M.keys()) {
+    const [ours, theirs] = [builtIn, bad].map((all) => errorAt(horizon, rows, (i) => all[i].ahead[horizon].rop_m_h));
+    expect(theirs / ours).toBeLessThan(1.15);
+  }
+});
+
+test('on noisy ROP the built-in forecaster beats persistence, and its intervals cover 80%', async () => {
+  const rows = wanderingRows(2000, 4);
+  const all = await forecasts(rows, null);
+  for (const [horizon, length] of HORIZONS_M.entries()) {
+    const error = errorAt(horizon, rows, (i) => all[i].ahead[horizon].rop_m_h);
+    expect(error / errorAt(horizon, rows, (i) => rows[i].lastRop)).toBeLessThan(0.87);
+    const covered = all.slice(0, -length).filter(({ ahead }, i) => {
+      const actual = ropAhead(rows, i, length);
+      return actual >= ahead[horizon].low_m_h && actual <= ahead[horizon].high_m_h;
+    });
+    expect(Math.abs(covered.length / (all.length - length) - 0.8)).toBeLessThan(0.03);
+  }
+});
+
+test('any rows, with gaps, new runs and missing channels, give finite and ordered figures', async () => {
+  const rop = fc.double({ min: 0.01, max: 1000, noNaN: true });
+  const reading = fc.integer({ min: -100, max: 1400 });
+  const readings = fc.record({ wob: reading, rpm: reading, torque: reading, spp: reading }, { requiredKeys: [] });
+  const step = fc.record({ rop, lastRop: rop, readings, gap: fc.constantFrom(...Array(30).fill(1), 2, 50, 900, -300) });
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 60, maxLength: 60 }), async (steps) => {
+      let [run, depth] = [1, 5000];
+      const rows = steps.map(({ gap, ...values }) => {
+        [run, depth] = [run + Number(gap < 0), depth + gap];
+        return { run, depth, time: null, slideShare: null, connectionS: null, ...values };
+      });
+      for (const { low_m_h, rop_m_h, high_m_h } of (await forecasts(rows)).flatMap(({ ahead }) => ahead)) {
+        expect(0 < low_m_h && low_m_h <= rop_m_h && rop_m_h <= high_m_h && Number.isFinite(high_m_h)).toBe(true);
+      }
+    }),
+    { numRuns: 15 },
+  );
+});
+
+test('its state stops growing', async () => {
+  const forecaster = new Forecaster();
+  const rows = wanderingRows(3000, 5);
+  await forecasts(rows.slice(0, 1500), null, forecaster);
+  const early = (await forecaster.snapshot()).length;
+  await forecasts(rows.slice(1500), null, forecaster);
+  expect((await forecaster.snapshot()).length).toBeLessThan(1.02 * early);
+});
