@@ -9,6 +9,9 @@ import { Sampler } from './sampler.js';
 import { BOOST_DEFAULTS, type BoostSettings } from './settings.js';
 import { holdRising, leavesOf, route, type TreeNode } from './tree.js';
 
+/** With one order, a split that suits only its supporting models' errors would be chosen again and again. */
+const ORDERS = 3;
+
 /** Trains an ensemble. The same table, problem and settings always give the same one. */
 export function boost(table: BinnedTable, problem: Problem, given: Partial<BoostSettings> = {}): Ensemble {
   const settings = { ...BOOST_DEFAULTS, ...given };
@@ -28,7 +31,8 @@ export class Booster {
   private readonly splitObjective: Objective;
   private readonly grower: Grower;
   private readonly sampler: Sampler;
-  private readonly ordered: OrderedPredictions | undefined;
+  private readonly orders: OrderedPredictions[];
+  private rounds = 0;
   private readonly derivatives: Derivatives;
   private readonly spare: Int32Array;
 
@@ -54,7 +58,10 @@ export class Booster {
     this.predictions = initial ? predictions : predictions.fill(this.base);
     this.grower = new Grower({ ...table, rows: count }, settings, random);
     this.sampler = new Sampler(rows, weights, settings, random);
-    this.ordered = settings.method === 'ordered' ? new OrderedPredictions(table, rows, predictions, random) : undefined;
+    this.orders = Array.from(
+      { length: settings.method === 'ordered' ? ORDERS : 0 },
+      () => new OrderedPredictions(table, rows, predictions, random),
+    );
     this.derivatives = { gradient: new Float64Array(count), hessian: new Float64Array(count) };
     this.spare = new Int32Array(count);
   }
@@ -62,9 +69,14 @@ export class Booster {
   nextTree(): TreeNode {
     const { settings, predictions } = this;
     const isForest = settings.method === 'forest';
-    const guide = this.ordered?.predictions ?? predictions;
+    const ordered = this.orders.at(this.rounds++ % ORDERS);
+    const guide = ordered?.predictions ?? predictions;
     const { rows, unseen, weights } = this.sampler.draw(this.problem.targets, guide);
     this.splitObjective.differentiate(rows, weights, guide, this.derivatives);
+    for (const row of ordered?.unguided ?? []) {
+      this.derivatives.gradient[row] = 0;
+      this.derivatives.hessian[row] = 0;
+    }
     const tree = this.grower.grow(rows, this.derivatives);
     const leaves = leavesOf(tree);
     const rate = isForest ? 1 / settings.rounds : settings.learningRate;
@@ -75,7 +87,7 @@ export class Booster {
     if (isForest) return tree;
     for (const leaf of leaves) this.advance(leaf, rows.subarray(leaf.start, leaf.end));
     route(this.table, tree, unseen, this.spare, (leaf, reached) => this.advance(leaf, reached));
-    this.ordered?.add(tree, this.objective, this.weights, settings);
+    for (const order of this.orders) order.add(tree, this.objective, this.weights, settings);
     return tree;
   }
 

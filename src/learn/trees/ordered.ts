@@ -4,17 +4,19 @@ import type { Objective } from './objective.js';
 import type { BoostSettings } from './settings.js';
 import { route, type TreeNode } from './tree.js';
 
-/** The rows before this in the order have too little before them to learn from, and keep their first prediction. */
-const FIRST_PREFIX = 32;
+/** The first sixteenth of the order has too little before it to learn from. Its large errors would only mislead. */
+const FIRST_PREFIX_SHARE = 1 / 16;
 
 /**
  * Ordered boosting: the gradients that choose a tree's splits come from models that never saw the row's own target.
  * The rows are put in a random order. Supporting model k shares the trees' splits, takes its leaf values from the
- * first 32 * 2^k rows, and predicts as many again.
+ * first 2^k sixteenths of the rows, and predicts as many again.
  */
 export class OrderedPredictions {
   /** For each row, the prediction of the largest supporting model that has not learnt from it. */
   readonly predictions: Float64Array;
+  /** The rows that no supporting model predicts. They must have no say in the splits. */
+  readonly unguided: Int32Array;
   private readonly order: Int32Array;
   private readonly rank: Int32Array;
   private readonly models: { learnsFrom: number; predictions: Float64Array }[] = [];
@@ -31,7 +33,8 @@ export class OrderedPredictions {
     this.rank = new Int32Array(first.length);
     for (const [rank, row] of this.order.entries()) this.rank[row] = rank;
     this.predictions = first.slice();
-    for (let learnsFrom = FIRST_PREFIX; learnsFrom < rows.length; learnsFrom *= 2) {
+    this.unguided = this.order.subarray(0, Math.ceil(FIRST_PREFIX_SHARE * rows.length));
+    for (let learnsFrom = this.unguided.length; learnsFrom < rows.length; learnsFrom *= 2) {
       this.models.push({ learnsFrom, predictions: first.slice() });
     }
     this.routed = new Int32Array(rows.length);

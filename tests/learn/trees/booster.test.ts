@@ -196,7 +196,8 @@ it("ordered boosting never lets a row's own target into the prediction that guid
   const usual = guide(targets);
   const changed = [...targets.keys()].map((row) => guide(targets.with(row, 100)));
   expect(changed.map((predictions, row) => predictions[row])).toEqual([...usual]);
-  expect(changed.filter((predictions) => sum(predictions) > sum(usual))).toHaveLength(128);
+  // The largest supporting model learns from 8 x 13 rows.
+  expect(changed.filter((predictions) => sum(predictions) > sum(usual))).toHaveLength(104);
 });
 
 it('predicts as it did in training, also rows left out of a sample and after cloning', () => {
