@@ -8,7 +8,7 @@ export interface MicOptions {
   clumpFactor?: number;
 }
 
-/** Time grows with the cube of the cells. This is n^0.6 for 50,000 rows, so up to there nothing is capped. */
+/** Time grows with the square of the cells or faster. This is n^0.6 for 50,000 rows, so up to there nothing is capped. */
 const MAX_CELLS = 660;
 
 /**
@@ -98,8 +98,7 @@ function mostInformation(
     before.copyWithin(cut * rows, (cut - 1) * rows, cut * rows);
     for (let i = cuts[cut - 1]; i < cuts[cut]; i++) before[cut * rows + rowAt[i]]++;
   }
-  // cheapest[k * (last + 1) + cut]: the least cost of the points before the cut, in at most k + 1 columns.
-  const cheapest = new Float64Array((last + 1) * columns);
+  const layers = Array.from({ length: columns }, () => new Layer(last));
   const costs = new Float64Array(last);
   for (let end = 1; end <= last; end++) {
     for (let start = 0; start < end; start++) {
@@ -107,21 +106,42 @@ function mostInformation(
       for (let row = 0; row < rows; row++) cost -= nLogN[before[end * rows + row] - before[start * rows + row]];
       costs[start] = cost;
     }
-    cheapest[end] = costs[0];
-    // With more columns the best last cut usually moves up, but not always, so all are tried.
-    for (let k = 1; k < columns; k++) {
-      cheapest[k * (last + 1) + end] = leastSum(cheapest, (k - 1) * (last + 1), costs, end);
-    }
+    layers[0].cheapest[end] = costs[0];
+    for (let k = 1; k < columns; k++) layers[k].extend(layers[k - 1].cheapest, costs, end);
   }
-  const uncut = cheapest[last];
-  return Array.from({ length: columns - 1 }, (_, k) => (uncut - cheapest[(k + 1) * (last + 1) + last]) / rowAt.length);
+  return layers.slice(1).map(({ cheapest }) => (layers[0].cheapest[last] - cheapest[last]) / rowAt.length);
 }
 
-function leastSum(cheapest: Float64Array, offset: number, costs: Float64Array, count: number): number {
-  let least = Infinity;
-  for (let i = 0; i < count; i++) {
-    const sum = cheapest[offset + i] + costs[i];
-    if (sum < least) least = sum;
+/** The search for one number of columns. */
+class Layer {
+  /** For each cut, the least cost of the points before it in no more columns than that. */
+  readonly cheapest: Float64Array;
+  /** Where the last column might still start. */
+  private readonly starts: Int32Array;
+  private count = 0;
+
+  constructor(cuts: number) {
+    this.cheapest = new Float64Array(cuts + 1);
+    this.starts = new Int32Array(cuts);
   }
-  return least;
+
+  /** `fewer` is the layer with one column less, and `costs` holds that of a column from each cut to `end`. */
+  extend(fewer: Float64Array, costs: Float64Array, end: number): void {
+    const { starts } = this;
+    const bar = fewer[end];
+    const count = this.count + 1;
+    starts[count - 1] = end - 1;
+    let least = bar;
+    let kept = 0;
+    for (let i = 0; i < count; i++) {
+      const start = starts[i];
+      const cost = fewer[start] + costs[start];
+      if (cost < least) least = cost;
+      // Cutting a column never raises its cost, so a start that does no better than `end` itself never will.
+      starts[kept] = start;
+      kept += +(cost < bar);
+    }
+    this.count = kept;
+    this.cheapest[end] = least;
+  }
 }
