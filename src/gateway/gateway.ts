@@ -6,6 +6,7 @@ import { messageOf } from '../errors.js';
 import { BUILT_IN_MODEL, type RowResult } from '../infer/forecast.js';
 import type { Model } from '../infer/forecaster.js';
 import type { Source } from '../ingest/sources/source.js';
+import { NO_UPDATE } from '../update/status.js';
 import type { Config } from './config/schema.js';
 import { healthRoutes } from './health.js';
 import { HttpListener, type Routes } from './http.js';
@@ -177,6 +178,8 @@ export class Gateway extends EventEmitter<GatewayEvents> {
         disk_free_bytes: this.trimmer.disk.freeBytes(),
         writable: journal.fault === null,
       },
+      score: this.latestForecast?.score ?? null,
+      update: NO_UPDATE,
       problems: problems.filter((text) => typeof text === 'string'),
     };
   }

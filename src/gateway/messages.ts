@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CHANNEL_UNITS, NUMERIC_CHANNELS, TEXT_CHANNELS } from '../drilling/channels.js';
 import type { RigEvent } from '../drilling/event.js';
+import { updateStatusSchema } from '../update/status.js';
 import { forecastBodySchema } from './forecast-schema.js';
 
 /** Rises only when a field changes its meaning or goes away. Fields may be added within a version. */
@@ -77,6 +78,8 @@ const statusSchema = z.object({
       writable: z.boolean().describe('False while the disk is full or failing.'),
     })
     .describe('The SQLite store.'),
+  score: forecastBodySchema.shape.score.nullable().describe("The latest forecast's `score`."),
+  update: updateStatusSchema.describe('Models sent over the air; see [updates](updates.md).'),
   problems: z.array(z.string()).describe('Everything that is wrong now, in words.'),
 });
 

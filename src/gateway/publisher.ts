@@ -19,7 +19,7 @@ export interface PublishedView {
 }
 
 /** A status without what changes all the time. */
-function gistOf({ time: _, sources, store, ...rest }: StatusMessage): string {
+function gistOf({ time: _, score: __, sources, store, ...rest }: StatusMessage): string {
   return JSON.stringify([rest, sources.map(({ connected }) => connected), store.writable]);
 }
 

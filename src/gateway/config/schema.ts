@@ -4,6 +4,7 @@ import { forecastSettingsSchema } from '../../infer/settings.js';
 import { brokerSchema } from '../../ingest/mqtt/connect.js';
 import { constantsSchema } from '../../ingest/sources/constants.js';
 import { sourceSchema } from '../../ingest/sources/types.js';
+import { updatesSchema } from '../../update/config.js';
 import type { Address } from '../http.js';
 import { inferenceSchema } from '../inference/config.js';
 
@@ -83,6 +84,7 @@ export const configSchema = z.strictObject({
   store: storeSchema.prefault({}).describe('How much is kept.'),
   publish: publishSchema.optional().describe('The broker to publish to. Without it, everything is only stored.'),
   http: httpSchema.optional().describe('Serves `/healthz` and `/metrics`. Without it, nothing listens.'),
+  updates: updatesSchema.prefault({}).describe('Models sent over the air.'),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info').describe('The least that is logged.'),
 });
 
