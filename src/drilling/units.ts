@@ -156,6 +156,12 @@ export function findUnit(channel: NumericChannel, label: string): Unit | undefin
   return SPELLINGS[CHANNEL_UNITS[channel]].get(spellingOf(label));
 }
 
+/** Whether a label is a unit of any channel. */
+export function isAnyUnit(label: string): boolean {
+  const spelling = spellingOf(label);
+  return Object.values(SPELLINGS).some((units) => units.has(spelling));
+}
+
 /** Every unit that a channel can come in, the canonical one first. */
 export function unitsOf(channel: NumericChannel): Unit[] {
   return [...new Set(SPELLINGS[CHANNEL_UNITS[channel]].values())];

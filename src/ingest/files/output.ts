@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { fstatSync, type Stats } from 'node:fs';
-import { open, realpath, rename, rm, stat } from 'node:fs/promises';
+import { fstatSync, rmSync, type Stats } from 'node:fs';
+import { open, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../errors.js';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export interface Output {
   write(bytes: Uint8Array): Promise<void>;
@@ -45,6 +47,13 @@ export async function writeOutput<Result>(
   const target = existing ? await realpath(path) : path;
   const draft = join(dirname(target), `.${basename(target).slice(0, 40)}.${randomUUID()}.part`);
   const file = await open(draft, 'wx', existing?.mode);
+  const interrupted = (signal: NodeJS.Signals): void => {
+    // A command with its own handler stops in its own way, and may yet finish the file.
+    if (process.listenerCount(signal) > 0) return;
+    rmSync(draft, { force: true });
+    process.kill(process.pid, signal);
+  };
+  for (const signal of STOP_SIGNALS) process.prependOnceListener(signal, interrupted);
   try {
     const result = await fill({
       write: (bytes) => file.writeFile(bytes),
@@ -54,7 +63,8 @@ export async function writeOutput<Result>(
     await rename(draft, target);
     return result;
   } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, interrupted);
     await file.close();
-    await rm(draft, { force: true });
+    rmSync(draft, { force: true });
   }
 }

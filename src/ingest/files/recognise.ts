@@ -1,5 +1,5 @@
-import { type Channel, isNumericChannel, NUMERIC_CHANNELS, type NumericChannel } from '../../drilling/channels.js';
-import { findUnit, type Unit } from '../../drilling/units.js';
+import { type Channel, isNumericChannel, type NumericChannel } from '../../drilling/channels.js';
+import { findUnit, isAnyUnit, type Unit } from '../../drilling/units.js';
 import { CHANNEL_NAMES } from './names.js';
 import type { Column } from './table.js';
 
@@ -27,6 +27,8 @@ const MWD_WORD = /^mwd|mwd$/;
 const SAME_FROM_MWD: readonly Channel[] = ['gamma', 'ecd', 'rop', 'hookload', 'block_position', 'bit_depth', 'tvd'];
 /** A mnemonic's description is weaker evidence than any name. */
 const DESCRIPTION_RANK = 100;
+/** The most that a unit runs to, as in "1000 ft lbf" or "gal per min". */
+const UNIT_WORDS = 3;
 const ANY_DEPTH = /^dept?h?$/i;
 
 /** Labels that say no more than an empty one. */
@@ -65,9 +67,13 @@ function lookUp(name: string): KnownName | undefined {
   return known && { ...known, rank: known.rank + 0.5 };
 }
 
-/** The label's unit. In a name such as FAST_ROP_FT_HR an underscore stands for the slash. */
+/** In a name such as FAST_ROP_FT_HR an underscore stands for the slash. */
+function withSlash(label: string): string {
+  return label.replace(/[_ ]/, '/');
+}
+
 export function unitOfLabel(channel: NumericChannel, label: string): Unit | undefined {
-  return findUnit(channel, label) ?? findUnit(channel, label.replace(/[_ ]/, '/'));
+  return findUnit(channel, label) ?? findUnit(channel, withSlash(label));
 }
 
 export function namesNoUnit(label: string): boolean {
@@ -80,7 +86,7 @@ export function isAmbiguousUnit(label: string): boolean {
 
 /** Whether the label is a unit of any quantity. */
 export function isSomeUnit(label: string): boolean {
-  return OTHER_UNIT.test(label) || NUMERIC_CHANNELS.some((channel) => unitOfLabel(channel, label));
+  return OTHER_UNIT.test(label) || isAnyUnit(label) || isAnyUnit(withSlash(label));
 }
 
 /** Whether the label belongs in the place of a unit, even if it settles nothing. */
@@ -100,7 +106,7 @@ export function* headerParts(header: string): Generator<[name: string, label: st
     for (const [inner, innerLabel] of headerParts(name)) if (isUnitLabel(innerLabel)) yield [inner, label];
     return;
   }
-  const cuts = [...text.matchAll(/[\s_,/.:-]+|(?<=\p{Script=Han})(?=[a-z°])/giu)].reverse();
+  const cuts = [...text.matchAll(/[\s_,/.:-]+|(?<=\p{Script=Han})(?=[a-z°])/giu)].slice(-UNIT_WORDS).reverse();
   for (const { index, 0: gap } of cuts) {
     const label = text.slice(index + gap.length);
     if (isUnitLabel(label)) yield [text.slice(0, index), label];

@@ -31,8 +31,16 @@ async function chooseSeparator(input: TextInput): Promise<{ separator: string; l
   for (const separator of present) {
     if (separator === ' ' && best && best.layout.columns.length > 1) break;
     try {
-      const layout = findLayout(await firstRows(csvBatches(input, separator), LIMITS.titleRows), input.name);
-      if (!layout) continue;
+      const head = await firstRows(csvBatches(input, separator), LIMITS.titleRows);
+      const layout = findLayout(head, input.name);
+      // Spaces in a name do not make columns, unless the rows have as many.
+      if (
+        !layout ||
+        (best &&
+          separator === ' ' &&
+          !head.rows.slice(layout.lastHeaderLine).some((row) => row.length === layout.columns.length))
+      )
+        continue;
       const gain =
         best && (layout.channels - best.layout.channels || layout.columns.length - best.layout.columns.length);
       if (gain === undefined || gain > 0) best = { separator, layout };

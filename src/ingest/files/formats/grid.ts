@@ -21,10 +21,13 @@ export interface Layout {
   lastHeaderLine: number;
 }
 
+function isValue(cell: string): boolean {
+  return !Number.isNaN(parseNumber(cell, 'point')) || DATE_OR_CLOCK.test(bare(cell));
+}
+
 function isData(row: readonly string[]): boolean {
-  const filled = row.filter((cell) => !isBlank(cell));
-  const values = filled.filter((cell) => !Number.isNaN(parseNumber(cell, 'point')) || DATE_OR_CLOCK.test(bare(cell)));
-  return values.length > 0 && values.length >= filled.length / 2;
+  const values = row.filter(isValue).length;
+  return values > 0 && values >= row.filter((cell) => !isBlank(cell)).length / 2;
 }
 
 function columnsOf(row: readonly string[]): Column[] {
@@ -53,7 +56,7 @@ export function findLayout({ rows, lines }: Batch, file: string): Layout | undef
   const columns = columnsOf(rows[best.at]);
   let last = best.at;
   let mostUnits = 0;
-  for (let at = last + 1; at < rows.length && at <= best.at + ROWS_UNDER_HEADER && !isData(rows[at]); at++) {
+  for (let at = last + 1; at < rows.length && at <= best.at + ROWS_UNDER_HEADER && !rows[at].some(isValue); at++) {
     const labels = columnsOf(rows[at]).map(({ header }) => separateUnit({ header, unit: header }));
     const units = labels.filter((label) => !isBlank(label) && isUnitLabel(label)).length;
     if (units <= mostUnits) continue;
