@@ -1,0 +1,15 @@
+// Bundles src/web/browser into dist/browser, from where the gateway serves it and reports inline it.
+import { readFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const licence = readFileSync(new URL(import.meta.resolve('uplot/LICENSE')), 'utf8');
+
+await build({
+  entryPoints: ['src/web/browser/document.ts', 'src/web/browser/document.css'],
+  outdir: 'dist/browser',
+  bundle: true,
+  minify: true,
+  target: ['chrome111', 'firefox115', 'safari16.4'],
+  banner: { js: `/*! This includes uPlot.\n${licence.replaceAll('\r', '')}*/` },
+  logLevel: 'warning',
+});
