@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../errors.js';
 import { prepareConnections } from './config/connections.js';
 import { loadConfig } from './config/load.js';
 import { Gateway } from './gateway.js';
 import { createLog } from './log.js';
+import { isDamage, noteDamage } from './store/open.js';
 import { SystemdNotifier } from './systemd.js';
 
 const PROBE_MS = 2000;
@@ -26,15 +28,20 @@ export async function runDaemon(configPath: string): Promise<void> {
 
   const file = loadConfig(configPath);
   const log = createLog(file.config.log_level);
-  const gateway = new Gateway(file.config, await prepareConnections(file), log);
   // Nothing is tidied up: the store is made to survive a kill, and systemd starts us again.
   const die = (error: unknown): never => {
-    log.fatal({ stack: (error as Error | undefined)?.stack }, gateway.explainFatal(error));
+    if (isDamage(error)) log.fatal(noteDamage(file.config.data_dir, error));
+    else log.fatal({ stack: (error as Error | undefined)?.stack }, messageOf(error));
     process.exit(1);
   };
-  gateway.on('fatal', die);
   process.on('uncaughtException', die);
-  await gateway.start().catch(die);
+  let gateway: Gateway;
+  try {
+    gateway = new Gateway(file.config, await prepareConnections(file), log);
+  } catch (error) {
+    throw isDamage(error) ? die(error) : error;
+  }
+  await gateway.on('fatal', die).start().catch(die);
 
   const systemd = new SystemdNotifier((message) => log.warn(message));
   void systemd.ready();

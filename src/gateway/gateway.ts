@@ -2,7 +2,6 @@ import { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { messageOf } from '../errors.js';
 import { BUILT_IN_MODEL, type RowResult } from '../infer/forecast.js';
 import type { Model } from '../infer/forecaster.js';
 import type { Source } from '../ingest/sources/source.js';
@@ -25,7 +24,7 @@ import {
 import { ModelSlot } from './model-slot.js';
 import { Pipeline } from './pipeline.js';
 import { Publisher } from './publisher.js';
-import { isDamage, noteDamage, openStore } from './store/open.js';
+import { openStore } from './store/open.js';
 import { QUEUED_TOPICS } from './store/schema.js';
 import type { Store } from './store/store.js';
 import { MB, Trimmer } from './store/trimmer.js';
@@ -139,13 +138,6 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     // A notice can come while the pipeline is being restored.
     this.journal.addEvent({ ...notice, time: Date.now(), depth: this.pipeline?.tracker.holeDepth ?? null });
   };
-
-  /** Words for the error that ends a run. If it is damage to the store, the next start will set the store aside. */
-  explainFatal(error: unknown): string {
-    if (!isDamage(error)) return messageOf(error);
-    noteDamage(this.config.data_dir, error);
-    return `${this.store.path} is damaged (${messageOf(error)}). The next start sets it aside and begins a new one.`;
-  }
 
   live(): LiveMessage {
     const channels = this.intake.channels();

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { MESSAGE_SCHEMAS } from '../../src/gateway/messages.js';
+import { openStore } from '../../src/gateway/store/open.js';
 import { rigcast } from '../support/cli.js';
 import {
   counting,
@@ -18,7 +19,7 @@ import {
   writeConfig,
 } from '../support/gateway.js';
 import { needProgram } from '../support/machine.js';
-import { startMosquitto } from '../support/mosquitto.js';
+import { freePort, startMosquitto } from '../support/mosquitto.js';
 
 const types = (events) => events.map(({ type }) => type);
 
@@ -169,10 +170,33 @@ test('stale channels are null, and a stop of a source without its own times is a
 });
 
 test('a store from a later release stops `run` before anything is changed', async () => {
-  const config = writeConfig('mqtt://127.0.0.1:1');
+  const config = writeConfig(`mqtt://127.0.0.1:${await freePort()}`);
   mkdirSync(config.dataDir);
   new Sqlite(join(config.dataDir, 'rigcast.db')).exec('PRAGMA user_version = 99').close();
   const { code, stderr } = await rigcast(['run', '-c', config.path]);
   expect([code, stderr]).toEqual([2, expect.stringContaining('store version 99')]);
   expect(readdirSync(config.dataDir).sort()).toEqual(['rigcast.db', 'rigcast.lock']);
+});
+
+test('under systemd it says when it is ready, and feeds the watchdog while no samples come', async () => {
+  const config = writeConfig(`mqtt://127.0.0.1:${await freePort()}`, { publish: undefined });
+  const notices = join(config.folder, 'notices');
+  writeFileSync(notices, '');
+  writeFileSync(join(config.folder, 'systemd-notify'), `#!/bin/sh\necho "$@" >> '${notices}'\n`, { mode: 0o755 });
+  const env = { PATH: config.folder, NOTIFY_SOCKET: join(config.folder, 'socket'), WATCHDOG_USEC: '1000000' };
+  const gateway = await startGateway(config, env);
+  await expect.poll(() => readFileSync(notices, 'utf8')).toMatch(/^READY=1.*WATCHDOG=1.*WATCHDOG=1/s);
+  expect((await gateway.stop('SIGINT')).code).toBe(0);
+  expect(readFileSync(notices, 'utf8')).toContain('STOPPING=1');
+});
+
+test('damage that only a later read finds ends one run, and the next sets the store aside', async () => {
+  const config = writeConfig(`mqtt://127.0.0.1:${await freePort()}`, { publish: undefined });
+  const { store } = openStore(config.dataDir, 100e6);
+  for (const seq of [1, 2]) store.append('depth_row', seq, {});
+  store.close();
+  new Sqlite(store.path).exec(`UPDATE depth_row SET payload = '{"run' WHERE seq = 1`).close();
+  const first = await rigcast(['run', '-c', config.path]);
+  expect(first).toMatchObject({ code: 1, stderr: expect.stringContaining('is damaged') });
+  await (await startGateway(config)).logged('store_set_aside');
 });

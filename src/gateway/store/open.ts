@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite, { type Database } from 'better-sqlite3';
 import { InputError, messageOf } from '../../errors.js';
@@ -8,8 +8,10 @@ import { Store } from './store.js';
 import { logBytesFor } from './trimmer.js';
 
 const LOCK_FILE = 'rigcast.lock';
-/** Left by a daemon that met damage while it ran. Checking every page at each start would take minutes. */
+/** Left by a daemon that met damage while it ran. */
 const DAMAGE_NOTE = 'rigcast.damaged';
+/** Every page of a store up to this size is checked at the start. A full one would take minutes on a rig's flash. */
+const FULL_CHECK_BYTES = 32_000_000;
 const PAGE_BYTES = 4096;
 /** The store is written at its end and seldom read, so a larger cache would only cost memory. */
 const CACHE_KIB = 1024;
@@ -28,9 +30,10 @@ export function isDamage(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error));
 }
 
-/** Has the next start set the store aside. */
-export function noteDamage(dataDir: string, error: unknown): void {
-  writeFileSync(join(dataDir, DAMAGE_NOTE), messageOf(error));
+/** Has the next start set the store aside, and returns the words for the log. */
+export function noteDamage(dataDir: string, error: unknown): string {
+  writeFileSync(join(dataDir, DAMAGE_NOTE), '');
+  return `the store in ${dataDir} is damaged (${messageOf(error)}). The next start sets it aside and begins a new one.`;
 }
 
 /** The lock is the operating system's, so it goes with the process however that ends. */
@@ -46,7 +49,7 @@ function takeLock(dataDir: string): Database {
   }
 }
 
-/** Reads both ends of every table, which is all that a start needs, and says what is wrong. */
+/** Says what is wrong with a store. Of a large one it reads only the ends of each table. */
 function findDamage(dataDir: string): string | null {
   const path = join(dataDir, STORE_FILE);
   if (!existsSync(path)) return null;
@@ -55,6 +58,9 @@ function findDamage(dataDir: string): string | null {
     db = openReadOnly(path);
     if (existsSync(join(dataDir, DAMAGE_NOTE))) return 'the last run met a damaged page';
     if (versionOf(db) === 0) return null;
+    if (statSync(path).size <= FULL_CHECK_BYTES && db.pragma('quick_check(1)', { simple: true }) !== 'ok') {
+      return "it fails SQLite's check";
+    }
     const reader = new StoreReader(db);
     reader.snapshot();
     reader.samples(Math.max(0, reader.lastSampleId() - 1)).next();
@@ -62,7 +68,7 @@ function findDamage(dataDir: string): string | null {
     for (const series of ['depth_row', ...QUEUED_TOPICS] as const) reader.latest(series, 1);
     return null;
   } catch (error) {
-    if (isDamage(error) || error instanceof SyntaxError) return messageOf(error);
+    if (isDamage(error)) return messageOf(error);
     throw error;
   } finally {
     db?.close();

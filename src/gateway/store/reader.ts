@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Sqlite, { type Database, type Statement } from 'better-sqlite3';
 import type { Sample } from '../../drilling/channels.js';
 import type { DepthRow } from '../../drilling/depth-row.js';
-import { InputError } from '../../errors.js';
+import { InputError, messageOf } from '../../errors.js';
 import type { EventMessage, ForecastMessage } from '../messages.js';
 import { type SampleChunk, unpackSamples } from './sample-chunk.js';
 import { type QueuedTopic, type Series, STORE_FILE, STORE_VERSION, versionOf } from './schema.js';
@@ -34,6 +34,15 @@ interface Payloads {
 export interface Snapshot {
   seq: number;
   state: Uint8Array;
+}
+
+/** SQLite does not notice damage inside a value, so what cannot be decoded is reported as it would report a page. */
+function decoded<T>(decode: () => T): T {
+  try {
+    return decode();
+  } catch (error) {
+    throw new Sqlite.SqliteError(`a stored record is unreadable: ${messageOf(error)}`, 'SQLITE_CORRUPT');
+  }
 }
 
 /** Everything that can be read from a store, in the daemon or beside it. */
@@ -80,7 +89,7 @@ export class StoreReader {
     const end = this.lastSeq(series);
     for (let at = afterSeq; at < end; ) {
       const page = this.page(series, at, Math.min(PAGE_RECORDS, end - at));
-      for (const { payload } of page) yield JSON.parse(payload);
+      for (const { payload } of page) yield decoded(() => JSON.parse(payload));
       at = page.at(-1)?.seq ?? end;
     }
   }
@@ -104,7 +113,7 @@ export class StoreReader {
     for (let at = afterId; at < end; ) {
       const chunks = query.all(at, end) as (SampleChunk & { last_sample: number; after_break: number })[];
       for (const chunk of chunks) {
-        const samples = unpackSamples(chunk);
+        const samples = decoded(() => unpackSamples(chunk));
         for (const [index, sample] of samples.entries()) {
           const id = chunk.last_sample - samples.length + 1 + index;
           if (id > afterId) yield { id, sample, afterBreak: index === 0 && chunk.after_break === 1 };

@@ -85,10 +85,10 @@ test.for<[string, (folder: string, path: string) => void]>([
   ['that is not a database', (_, path) => writeFileSync(path, 'x'.repeat(5000))],
   ['that was cut short', (_, path) => writeFileSync(path, readFileSync(path).subarray(0, 9000))],
   [
-    'whose newest page is garbage',
+    'with a page of garbage among its old samples',
     (_, path) => {
       const file = openSync(path, 'r+');
-      writeSync(file, Buffer.alloc(4096, 0x55), 0, 4096, statSync(path).size - 4096);
+      writeSync(file, Buffer.alloc(4096, 0x55), 0, 4096, statSync(path).size - 3 * 4096);
       closeSync(file);
     },
   ],
