@@ -1,7 +1,7 @@
 import type { DepthRow } from '../drilling/depth-row.js';
 import { FeatureStream, type FeatureStreamState, type Features } from '../features/feature-stream.js';
 import { EXPECTED, HORIZONS_M, type RowRate, ropAhead } from '../features/horizons.js';
-import { type Answer, ask, type Blend, emptyBlend, forgetModel, learn } from './blend.js';
+import { type Answer, ask, type Blend, emptyBlend, forgetModel, learn, trustInModel } from './blend.js';
 import { BUILT_IN_MODEL } from './forecast.js';
 import { LEARNER_RECIPE, learnerInputs, learnerWidth } from './learner-inputs.js';
 import type { MemberForecast } from './members.js';
@@ -58,11 +58,13 @@ export class Adaptation {
     }
     const { now, before } = this.stream.push(row);
     const calibrates = (state.features.history?.rows ?? 0) > SETTLING_ROWS;
+    const trust = trustInModel(state.blends[0], members?.length ?? 0);
     const put = (target: number, features: Features, applied?: Float32Array): Answer => {
       const question = {
         outlook: features.outlooks[target],
         x: learnerInputs(target, features, applied),
         members: (members ?? []).map(({ rop, share }) => ({ rop: rop[target], share })),
+        trust,
         calibrates,
       };
       return ask(state.blends[target], question, this.adapt);

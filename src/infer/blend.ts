@@ -1,7 +1,19 @@
 import type { Outlook } from '../features/outlook.js';
 import { type Bounds, type Conformal, conformalBounds, learnConformal, seededConformal } from '../learn/conformal.js';
-import { type ExpertRecords, expertWeights, recordError, type WeightingSettings } from '../learn/expert-weights.js';
-import { emptyOnlineLinear, learnLinear, type OnlineLinear, predictLinear } from '../learn/online-linear.js';
+import {
+  type ExpertRecords,
+  excessError,
+  expertWeights,
+  recordError,
+  type WeightingSettings,
+} from '../learn/expert-weights.js';
+import {
+  emptyOnlineLinear,
+  learnLinear,
+  type OnlineLinear,
+  type OnlineLinearSettings,
+  predictLinear,
+} from '../learn/online-linear.js';
 
 /** What has been learnt on this rig about one target. Plain data. */
 export interface Blend {
@@ -21,6 +33,8 @@ export interface Question {
   x: Float32Array;
   /** Each trained member's ROP in m/h, and its share of the model. Empty when no model took part. */
   members: { rop: number; share: number }[];
+  /** From 0 to 1: what `trustInModel` says. */
+  trust: number;
   /** Early in a run, errors say little about the intervals that later rows will need. */
   calibrates: boolean;
 }
@@ -47,12 +61,25 @@ export interface Answer {
 /** What each expert counts for before it has a record on this well. */
 const PRIORS = { level: 0.5, pace: 0.5, own: 1, members: 2, corrected: 2 };
 const BUILT_IN_EXPERTS = ['level', 'pace', 'own'];
-const WEIGHTING: WeightingSettings = { memory: 0.993, sharpness: 15, trustCases: 30 };
+/** Members whose error at the shortest horizon is no more than this share above the level's are above suspicion. */
+const TOLERATED_EXCESS = 0.25;
 /** A linear learner that has been surprised cannot move a forecast by more than this, as a log. */
 const MAX_LINEAR = 1.5;
 /** No interval reaches below this share of its forecast. */
 const LOWEST_SHARE = 0.05;
-const CONFORMAL_RATE = 0.003;
+
+/** Neighbouring outcomes of a long horizon share most of their metres, so each is less news, and it learns slower. */
+function paceOfLearning(lengthM: number): {
+  fitting: OnlineLinearSettings;
+  weighting: WeightingSettings;
+  conformalRate: number;
+} {
+  return {
+    fitting: { ridge: 15 * lengthM, memory: 0.998, leastResidual: 0.05 },
+    weighting: { memory: 0.993, sharpness: 30 / lengthM ** 0.3, trustCases: 30 },
+    conformalRate: 0.08 / lengthM ** 0.75,
+  };
+}
 
 export function emptyBlend(lengthM: number, width: number): Blend {
   return {
@@ -70,30 +97,40 @@ export function forgetModel(blend: Blend): void {
   blend.records = Object.fromEntries(Object.entries(blend.records).filter(([name]) => BUILT_IN_EXPERTS.includes(name)));
 }
 
+/**
+ * How far to believe a model at every horizon, from its best member's record in one blend. The shortest horizon
+ * shows a broken model within a few metres, when the longest has yet to see one outcome.
+ */
+export function trustInModel({ records, lengthM }: Blend, memberCount: number): number {
+  const { weighting } = paceOfLearning(lengthM);
+  const excesses = Array.from({ length: memberCount }, (_, i) => excessError(records, `member-${i}`, weighting));
+  return Math.exp(-weighting.sharpness * Math.max(0, Math.min(...excesses) - TOLERATED_EXCESS));
+}
+
 function linear(model: OnlineLinear, x: Float32Array): number {
   return Math.max(-MAX_LINEAR, Math.min(MAX_LINEAR, predictLinear(model, x)));
 }
 
 /** Without `adapt`, the answer is the members' mean, or the level where there are none. */
 export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
-  const { outlook, x, members } = question;
+  const { outlook, x, members, trust } = question;
   const { level, pace, spread } = outlook;
   const experts = members.map(({ rop, share }, i) => ({
     name: `member-${i}`,
-    prior: PRIORS.members * share,
+    prior: PRIORS.members * share * trust,
     logRatio: Math.log(rop / level),
   }));
   const trained =
     members.length > 0 ? members.reduce((sum, { share }, i) => sum + share * experts[i].logRatio, 0) : null;
   let logRatio = trained ?? 0;
   if (adapt) {
-    const add = (name: keyof typeof PRIORS, logRatio: number): number =>
-      experts.push({ name, prior: PRIORS[name], logRatio });
+    const add = (name: keyof typeof PRIORS, logRatio: number, share = 1): number =>
+      experts.push({ name, prior: PRIORS[name] * share, logRatio });
     add('level', 0);
     add('pace', Math.log(pace / level));
     add('own', linear(blend.own, x));
-    if (trained !== null) add('corrected', trained + linear(blend.correction, x));
-    const weights = expertWeights(blend.records, experts, WEIGHTING);
+    if (trained !== null) add('corrected', trained + linear(blend.correction, x), trust);
+    const weights = expertWeights(blend.records, experts, paceOfLearning(blend.lengthM).weighting);
     logRatio = experts.reduce((sum, expert, i) => sum + weights[i] * expert.logRatio, 0);
   }
   const rop = level * Math.exp(logRatio);
@@ -106,17 +143,16 @@ export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
 export function learn(blend: Blend, answer: Answer, actual: number, sameModel: boolean): void {
   const { outlook, x, calibrates } = answer.question;
   const { level, spread } = outlook;
+  const { fitting, weighting, conformalRate } = paceOfLearning(blend.lengthM);
   const miss = actual / answer.rop - 1;
-  if (calibrates) learnConformal(blend.conformal, miss / spread[miss < 0 ? 0 : 1], answer.bounds, CONFORMAL_RATE);
+  if (calibrates) learnConformal(blend.conformal, miss / spread[miss < 0 ? 0 : 1], answer.bounds, conformalRate);
 
-  // Neighbouring outcomes of a long horizon share most of their metres, so each is less news.
-  const fitting = { ridge: 15 * blend.lengthM ** 0.85, memory: 0.998, leastResidual: 0.05 };
   const logRatio = Math.log(actual / level);
   learnLinear(blend.own, x, logRatio, fitting);
   if (sameModel && answer.trained !== null) learnLinear(blend.correction, x, logRatio - answer.trained, fitting);
   for (const expert of answer.experts) {
     if (!sameModel && !BUILT_IN_EXPERTS.includes(expert.name)) continue;
     const error = Math.abs(level * Math.exp(expert.logRatio) - actual);
-    recordError(blend.records, expert.name, error, Math.abs(level - actual), WEIGHTING);
+    recordError(blend.records, expert.name, error, Math.abs(level - actual), weighting);
   }
 }

@@ -1,19 +1,24 @@
 /**
- * Adaptive conformal bounds. Each bound is a quantile of recent scores (scaled residuals), and the quantile moves
- * out after a miss and in after a hit, so that the share of misses holds even when the scores drift.
+ * Adaptive conformal bounds. Each bound is a quantile of recent scores (scaled residuals), stretched after a miss and
+ * shrunk after a hit, so that the share of misses holds even when the scores drift.
  */
 export interface Conformal {
   /** Oldest first. */
   scores: number[];
   sorted: number[];
-  /** The share of scores now left outside the lower bound, and the upper. */
-  tails: Bounds;
+  cases: number;
+  /** The misses beyond one in five so far, times the learning rate. */
+  debt: number;
 }
 
 export type Bounds = [low: number, high: number];
 
 /** Each side of an 80% interval. */
 const TAIL = 0.1;
+/** As a log. A long calm or a long upset must not take as long again to undo. */
+const MOST_STRETCH = 1.5;
+/** Each side is at least this share of the interval's width, so that stretching it has an effect. */
+const LEAST_SIDE = 0.1;
 const KEPT_SCORES = 300;
 const SEED_SCORES = 30;
 
@@ -23,22 +28,25 @@ export function seededConformal(meanSize: number): Conformal {
     const share = (i + 0.5) / SEED_SCORES;
     return meanSize * (share < 0.5 ? Math.log(2 * share) : -Math.log(2 - 2 * share));
   });
-  return { scores: [...sorted].sort((a, b) => Math.abs(b) - Math.abs(a)), sorted, tails: [TAIL, TAIL] };
+  return { scores: [...sorted].sort((a, b) => Math.abs(b) - Math.abs(a)), sorted, cases: 0, debt: 0 };
 }
 
 /** The bounds always lie either side of zero, so that an interval holds its own forecast. */
-export function conformalBounds({ sorted, tails }: Conformal): Bounds {
-  const rank = (tail: number): number => Math.round(Math.max(0, Math.min(0.5, tail)) * (sorted.length - 1));
-  return [Math.min(0, sorted[rank(tails[0])]), Math.max(0, sorted[sorted.length - 1 - rank(tails[1])])];
+export function conformalBounds({ sorted, cases, debt }: Conformal): Bounds {
+  // Steps are larger while the record is short, so that a short well has time to reach its coverage too.
+  const stretch = Math.exp(Math.max(-MOST_STRETCH, Math.min(MOST_STRETCH, debt * (1 + 1000 / (cases + 200)))));
+  const rank = Math.round(TAIL * (sorted.length - 1));
+  const least = LEAST_SIDE * (sorted[sorted.length - 1 - rank] - sorted[rank]);
+  const [below, above] = [-sorted[rank], sorted[sorted.length - 1 - rank]].map((side) => Math.max(least, side));
+  return [-below * stretch, above * stretch];
 }
 
 /** `given` is the bounds that were stated for this case. */
 export function learnConformal(conformal: Conformal, score: number, given: Bounds, rate: number): void {
-  const { scores, sorted, tails } = conformal;
-  const missed = [score < given[0], score > given[1]];
-  for (const side of [0, 1]) {
-    tails[side] = Math.max(-TAIL, Math.min(0.5, tails[side] + rate * (TAIL - Number(missed[side]))));
-  }
+  const { scores, sorted } = conformal;
+  const missed = score < given[0] || score > given[1];
+  conformal.cases++;
+  conformal.debt = Math.max(-MOST_STRETCH, Math.min(MOST_STRETCH, conformal.debt + rate * (Number(missed) - 2 * TAIL)));
   if (scores.push(score) > KEPT_SCORES) sorted.splice(sorted.indexOf(scores.shift() as number), 1);
   const above = sorted.findIndex((kept) => kept > score);
   sorted.splice(above < 0 ? sorted.length : above, 0, score);

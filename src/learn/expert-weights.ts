@@ -27,17 +27,21 @@ export function recordError(
   record.cases++;
 }
 
+/** How far an expert's error is above the yardstick's, as a share, shrunk towards zero while its record is short. */
+export function excessError(records: ExpertRecords, expert: string, { trustCases }: WeightingSettings): number {
+  const { error = 0, yardstick = 0, cases = 0 } = records[expert] ?? {};
+  return (((error + 1e-9) / (yardstick + 1e-9) - 1) * cases) / (cases + trustCases);
+}
+
 /** Weights that sum to one: each expert's prior, discounted by its recent error. */
 export function expertWeights(
   records: ExpertRecords,
   experts: readonly { name: string; prior: number }[],
-  { sharpness, trustCases }: WeightingSettings,
+  settings: WeightingSettings,
 ): number[] {
-  const logWeights = experts.map(({ name, prior }) => {
-    const { error = 0, yardstick = 0, cases = 0 } = records[name] ?? {};
-    const excess = (error + 1e-9) / (yardstick + 1e-9) - 1;
-    return Math.log(prior) - (sharpness * excess * cases) / (cases + trustCases);
-  });
+  const logWeights = experts.map(
+    ({ name, prior }) => Math.log(prior) - settings.sharpness * excessError(records, name, settings),
+  );
   const best = Math.max(...logWeights);
   const weights = logWeights.map((logWeight) => Math.exp(logWeight - best));
   const total = weights.reduce((sum, weight) => sum + weight);

@@ -4,9 +4,9 @@ import { depthRange, type Well } from './well.js';
 const STRETCH_M = 50;
 /**
  * Two logs of one hole differ, metre for metre, by less than this share of how much either moves from one metre to
- * the next. Two holes differ by more than it, even through the same rock.
+ * the next. Two holes differ by more than twice that movement, even through the same rock.
  */
-const AGREEMENT = 0.5;
+const AGREEMENT = 0.8;
 /** Where ROP moves less than this each metre, as a log, two autodrillers may simply have the same setpoint. */
 const LEAST_MOVEMENT = 0.03;
 /** One wild metre counts for no more than this, as a log. */

@@ -31,12 +31,11 @@ test.each([
   expect(() => readBundle(edited(edit))).toThrow(message);
 });
 
-test('a missing member, and a zip that claims a huge size, are refused', () => {
+test('a missing member, and a small zip of a huge file, are refused', () => {
   expect(() => readBundle(zipSync({ 'manifest.json': Buffer.from(JSON.stringify(manifest)) }))).toThrow('lacks linear');
-  const bomb = Buffer.from(zipSync({ 'a.onnx': new Uint8Array(1000) }));
-  const directoryEntry = bomb.indexOf('PK\x01\x02');
-  bomb.writeUInt32LE(2 ** 31, directoryEntry + 24);
-  expect(() => readBundle(bomb)).toThrow('over the limit');
+  expect(() => readBundle(zipSync({ 'manifest.json': new Uint8Array(17 * 2 ** 20) }, { level: 1 }))).toThrow(
+    'over the limit',
+  );
 });
 
 test('a damaged file gives a bundle or a clear error, and nothing else', () => {

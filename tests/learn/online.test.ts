@@ -26,7 +26,7 @@ test('conformal bounds miss a tenth of skewed, drifting scores on each side, in 
     const bounds = conformalBounds(conformal);
     misses[0] += Number(score < bounds[0]) / 5000;
     misses[1] += Number(score > bounds[1]) / 5000;
-    learnConformal(conformal, score, bounds, 0.003);
+    learnConformal(conformal, score, bounds, 0.03);
   }
   for (const share of misses) expect(Math.abs(share - 0.1)).toBeLessThan(0.01);
   expect(conformal.sorted).toEqual(conformal.scores.toSorted((a, b) => a - b));
