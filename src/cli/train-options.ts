@@ -41,5 +41,5 @@ export function trainSettingsFrom(flags: TrainFlags): TrainSettings {
   if (sgOrder >= sgWidth) throw new InputError(`--sg-order ${sgOrder} needs an --sg-width above ${sgOrder}.`);
   const smoothing = { order: sgOrder, width: sgWidth };
   const network = { epochs, batch, threads, engine };
-  return { model, seed, loss, constraints, refit, smoothing, windowRows: flags.window, network };
+  return { ...TRAIN_DEFAULTS, model, seed, loss, constraints, refit, smoothing, windowRows: flags.window, network };
 }

@@ -2,6 +2,7 @@ import type { DepthRow } from '../drilling/depth-row.js';
 import { FeatureStream, type FeatureStreamState, type RowFeatures } from '../features/feature-stream.js';
 import { EXPECTED } from '../features/horizons.js';
 import type { Recipe } from '../features/recipe.js';
+import { decodeRop } from '../features/target.js';
 import type { Member } from './manifest.js';
 import type { ModelRunner, Tensor, Tensors } from './runner.js';
 
@@ -16,9 +17,6 @@ export interface MemberForecast {
   /** Over the window, oldest row first; null for a model with no attention. */
   attention: Float32Array | null;
 }
-
-/** No model is believed past this factor from the trailing level, as a log. */
-const MAX_LOG_RATIO = 4;
 
 function pair(first: Float32Array, second: Float32Array, ...dims: number[]): Tensor {
   const data = new Float32Array(2 * first.length);
@@ -45,14 +43,14 @@ function inputsFor({ now, before }: ReadyFeatures, recipe: Recipe): Tensors {
 function decode(
   { ahead, expected, attention }: Tensors,
   { now, before }: ReadyFeatures,
+  recipe: Recipe,
   share: number,
 ): MemberForecast {
-  const rop = now.outlooks.map(({ level }, target) => {
-    const logRatio = target === EXPECTED ? expected.data[1] : ahead.data[target];
-    if (!Number.isFinite(logRatio)) throw new Error(`the model gave ${logRatio}`);
-    const reference = target === EXPECTED ? before.features.outlooks[EXPECTED].level : level;
-    return reference * Math.exp(Math.max(-MAX_LOG_RATIO, Math.min(MAX_LOG_RATIO, logRatio)));
-  });
+  const rop = now.outlooks.map(({ level }, target) =>
+    target === EXPECTED
+      ? decodeRop(recipe, expected.data[1], before.features.outlooks[EXPECTED].level)
+      : decodeRop(recipe, ahead.data[target], level),
+  );
   return { rop, share, attention: attention ? attention.data.slice(0, attention.data.length / 2) : null };
 }
 
@@ -99,7 +97,12 @@ export class Members {
     const inputs = features.map((each, i) => inputsFor(each, this.recipes[i]));
     return Promise.all(
       this.streamOf.map(async (stream, member) =>
-        decode(await this.runner.run(member, inputs[stream]), features[stream], this.shares[member]),
+        decode(
+          await this.runner.run(member, inputs[stream]),
+          features[stream],
+          this.recipes[stream],
+          this.shares[member],
+        ),
       ),
     );
   }

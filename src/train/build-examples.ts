@@ -1,11 +1,19 @@
+import type { DepthRow } from '../drilling/depth-row.js';
 import { FeatureStream } from '../features/feature-stream.js';
 import { HORIZONS_M, ropAhead, TARGET_COUNT } from '../features/horizons.js';
+import { isOutlier, type Limits } from '../features/prepare-row.js';
 import type { Recipe } from '../features/recipe.js';
+import { encodeRop } from '../features/target.js';
 import type { Examples, Mechanism } from './examples.js';
-import { driversOf, founderWob, risingColumns } from './mechanism-inputs.js';
-import type { Well } from './well.js';
-
-const DRIVER_COUNT = 3;
+import {
+  absoluteDrivers,
+  DRIVER_COUNT,
+  divideByMeans,
+  driversOf,
+  founderWob,
+  risingColumns,
+} from './mechanism-inputs.js';
+import { rowCount, type Well } from './well.js';
 
 /** The arrays of `Examples` that hold something for each example. */
 type Table = Pick<Examples, 'window' | 'summary' | 'applied' | 'targets' | 'weights'> &
@@ -18,40 +26,54 @@ function tableOf(widths: Record<keyof Table, number>, make: (width: number, key:
 }
 
 /** Adds one well's examples from `start` on, and returns where they end. */
-function addWell({ rows, warmToM }: Well, recipe: Recipe, table: Table, start: number): number {
+function addWell({ rows, warmToM }: Well, recipe: Recipe, table: Table, start: number, limits?: Limits): number {
   const stream = new FeatureStream(recipe);
   const founder = founderWob(rows);
   const meanRop = rows.reduce((sum, { rop }) => sum + rop, 0) / rows.length;
+  const rates = limits?.rop ? rows.map((row) => withoutOutlyingRop(row, limits)) : rows;
   let count = start;
-  for (const [i, next] of rows.entries()) {
-    const { before } = stream.push(next);
-    if (!before?.features.ready || rows[i - 1].depth <= (warmToM ?? Number.NEGATIVE_INFINITY)) continue;
+  for (const [i, logged] of rows.entries()) {
+    const row = stream.state.history?.row;
+    const { before } = stream.push(logged);
+    const next = stream.state.history?.row;
+    if (!row || !next || !before?.features.ready || row.depth <= (warmToM ?? Number.NEGATIVE_INFINITY)) continue;
     const { window, summary, outlooks } = before.features;
     table.window.set(window, count * window.length);
     table.summary.set(summary, count * summary.length);
     table.applied.set(before.applied, count * before.applied.length);
-    table.drivers.set(driversOf(rows[i - 1], next), count * DRIVER_COUNT);
+    table.drivers.set(recipe.raw_target ? absoluteDrivers(next) : driversOf(row, next), count * DRIVER_COUNT);
     table.belowFounder[count] = (next.readings.wob ?? 0) > founder ? 0 : 1;
-    const outcomes = [...HORIZONS_M.map((length) => ropAhead(rows, i - 1, length)), next.rop];
+    const outcomes = [...HORIZONS_M.map((length) => ropAhead(rates, i - 1, length)), rates[i].rop];
     for (const [target, rop] of outcomes.entries()) {
       if (Number.isNaN(rop)) continue;
-      table.targets[count * TARGET_COUNT + target] = Math.log(rop / outlooks[target].level);
+      const { level } = outlooks[target];
+      table.targets[count * TARGET_COUNT + target] = encodeRop(recipe, rop, level);
       // Errors are judged in m/h, where the same log ratio costs more in fast hole.
-      table.weights[count * TARGET_COUNT + target] = outlooks[target].level / meanRop;
+      table.weights[count * TARGET_COUNT + target] = recipe.raw_target ? 1 : level / meanRop;
     }
     count++;
   }
   return count;
 }
 
-/** Runs wells through the same features as the rig does, and pairs each row with the ROP that followed it. */
-export function buildExamples(wells: readonly Well[], recipe: Recipe): Examples {
+/** No stretch that holds such a row is then a target. */
+function withoutOutlyingRop(row: DepthRow, limits: Limits): DepthRow {
+  return isOutlier(row.rop, limits.rop) ? { ...row, rop: Number.NaN } : row;
+}
+
+/**
+ * Runs wells through the same features as the rig does, and pairs each row with the ROP that followed it.
+ * ROP outside `limits` is not learnt. Wells that judge a model are built without them.
+ */
+export function buildExamples(wells: readonly Well[], recipe: Recipe, limits?: Limits): Examples {
+  const categorical = [...recipe.summary, ...recipe.applied].flatMap(({ codes }, column) => (codes ? column : []));
   const shape = {
     windowRows: recipe.window_rows,
     windowWidth: recipe.window.length,
     summaryWidth: recipe.summary.length,
     appliedWidth: recipe.applied.length,
     horizons: HORIZONS_M.length,
+    ...(categorical.length > 0 && { categorical }),
   };
   const widths = {
     window: shape.windowRows * shape.windowWidth,
@@ -62,9 +84,11 @@ export function buildExamples(wells: readonly Well[], recipe: Recipe): Examples 
     drivers: DRIVER_COUNT,
     belowFounder: 1,
   };
-  const most = wells.reduce((sum, { rows }) => sum + rows.length, 0);
+  const most = rowCount(wells);
   const table = tableOf(widths, (width) => new Float32Array(most * width));
-  const count = wells.reduce((start, well) => addWell(well, recipe, table, start), 0);
+  const count = wells.reduce((start, well) => addWell(well, recipe, table, start, limits), 0);
   const { drivers, belowFounder, ...arrays } = tableOf(widths, (width, key) => table[key].subarray(0, count * width));
-  return { shape, count, ...arrays, mechanism: { scale: 'log', drivers, belowFounder, rising: risingColumns(recipe) } };
+  if (recipe.raw_target) divideByMeans(drivers);
+  const scale = recipe.raw_target?.log === false ? 'linear' : 'log';
+  return { shape, count, ...arrays, mechanism: { scale, drivers, belowFounder, rising: risingColumns(recipe) } };
 }

@@ -1,18 +1,13 @@
 import type { NumericChannel } from '../drilling/channels.js';
-import type { DepthRow } from '../drilling/depth-row.js';
-import { channelsOf, type Recipe } from '../features/recipe.js';
+import { channelsOf, type Recipe, type ScaledColumn } from '../features/recipe.js';
 import { quantileOfSorted } from '../features/trail.js';
 import type { Manifest } from '../infer/manifest.js';
-import { depthRange, type Well } from './well.js';
+import { depthRange, valuesOf, type Well } from './well.js';
 
 /** A channel's trained range leaves out this share of the rows at each end, where the bad readings are. */
 const RANGE_TAIL = 0.001;
 /** What a driller sets. A model that learnt from them is a different model without them. */
 const CONTROLS: readonly NumericChannel[] = ['wob', 'rpm'];
-
-function valuesOf(rows: readonly DepthRow[], channel: NumericChannel): number[] {
-  return rows.flatMap((row) => (channel === 'rop' ? row.rop : (row.readings[channel] ?? [])));
-}
 
 /** What a manifest says of the wells and channels that a model learnt from. */
 export function describeWells(
@@ -38,11 +33,10 @@ export function describeWells(
   };
 }
 
-/** The first `count` rows of one run, from whichever well has so long a run. */
-export function firstRunOf(wells: readonly Well[], count: number): DepthRow[] | undefined {
-  for (const { rows } of wells) {
-    const start = rows.findIndex((row, i) => rows[i + count - 1]?.run === row.run);
-    if (start >= 0) return rows.slice(start, start + count);
-  }
-  return undefined;
+/** Each column's share of the trees' gain, the largest first. Columns that no tree used are left out. */
+export function importanceByName({ summary, applied }: Recipe, shares: readonly number[]): Record<string, number> {
+  const nameOf = ({ name, category }: ScaledColumn): string => (category === undefined ? name : `${name}=${category}`);
+  const names = [...summary.map(nameOf), ...applied.map((column) => `applied.${nameOf(column)}`)];
+  const named = shares.map((share, i) => [names[i], Number(share.toPrecision(3))] as const);
+  return Object.fromEntries(named.filter(([, share]) => share > 0).sort((a, b) => b[1] - a[1]));
 }

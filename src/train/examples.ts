@@ -71,6 +71,8 @@ export interface Fitted {
   predict(examples: Examples): Promise<Float32Array>;
   /** Epochs or rounds up to the best one. */
   rounds: number;
+  /** For trees: the same for each target. */
+  roundsByTarget?: number[];
   /** Figures for `train --json`, with snake_case names: `windows_per_s`, the learnt K and weights, and so on. */
   report: Record<string, unknown>;
   /** For trees: each column's share of the gain, over `summary` and then `applied`. */

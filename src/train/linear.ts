@@ -5,6 +5,13 @@ import type { Examples, FitOptions, Fitted } from './examples.js';
 export interface LinearSettings {
   /** For each column of `summary` and then `applied`: its coefficient's pull towards zero. Infinity leaves it out. */
   ridges: number[];
+  /** Whether expected ROP is learnt from `applied` alone. */
+  expectsFromApplied?: boolean;
+}
+
+export interface FittedLinear extends Fitted {
+  /** For each target: a coefficient for each column, and then the intercept. */
+  coefficients: number[][];
 }
 
 const REWEIGHTINGS = 10;
@@ -66,7 +73,9 @@ function fitTarget(examples: Examples, target: number, options: FitOptions & Lin
   const { summaryWidth, appliedWidth, horizons } = examples.shape;
   const ridges = [...options.ridges, 1];
   const unseen = (column: number): boolean =>
-    target < horizons && column >= summaryWidth && column < summaryWidth + appliedWidth;
+    target < horizons
+      ? column >= summaryWidth && column < summaryWidth + appliedWidth
+      : column < summaryWidth && options.expectsFromApplied === true;
   const rising = options.constraints ? (examples.mechanism?.rising ?? []) : [];
   let used = [...ridges.keys()].filter((column) => Number.isFinite(ridges[column]) && !unseen(column));
   for (;;) {
@@ -97,7 +106,7 @@ function toOnnx({ summaryWidth, appliedWidth, horizons }: Examples['shape'], coe
 }
 
 /** One robust linear model for each target. With a few noisy wells to learn from, little does better. */
-export async function fitLinear(examples: Examples, options: FitOptions & LinearSettings): Promise<Fitted> {
+export async function fitLinear(examples: Examples, options: FitOptions & LinearSettings): Promise<FittedLinear> {
   const { shape } = examples;
   const coefficients = Array.from({ length: shape.horizons + 1 }, (_, target) => fitTarget(examples, target, options));
   async function predict(asked: Examples): Promise<Float32Array> {
@@ -110,5 +119,5 @@ export async function fitLinear(examples: Examples, options: FitOptions & Linear
     }
     return predictions;
   }
-  return { onnx: toOnnx(shape, coefficients), predict, rounds: 1, report: {} };
+  return { onnx: toOnnx(shape, coefficients), predict, rounds: 1, report: {}, coefficients };
 }

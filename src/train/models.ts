@@ -1,7 +1,10 @@
 import { CORE_COLUMN_NAMES } from '../features/columns.js';
 import type { Recipe } from '../features/recipe.js';
+import { BINGHAM_COLUMNS, fitBingham } from './bingham.js';
 import type { Examples, FitOptions, Fitted } from './examples.js';
 import { NETWORK_NAMES, type NetworkName, type NetworkSettings } from './networks/settings.js';
+import type { ColumnNames } from './prepare/candidates.js';
+import type { Preparation } from './prepare/settings.js';
 import { TREE_NAMES, type TreeName, type TreeSettings } from './trees/settings.js';
 
 export interface LearnerSettings {
@@ -13,6 +16,8 @@ export interface MemberOptions extends FitOptions, LearnerSettings {
   recipe: Recipe;
   /** Trains for exactly this long, as an earlier fit with validation found best. */
   rounds?: number;
+  /** For trees, the same for each target. */
+  roundsByTarget?: number[];
 }
 
 /** How to train one member of a model. Each learner is loaded only when it is used. */
@@ -20,6 +25,10 @@ export interface MemberPlan {
   name: string;
   weight: number;
   readsWindow: boolean;
+  /** Which settings it takes. */
+  kind?: keyof LearnerSettings;
+  /** For each kind of target, the only columns that it reads. */
+  equation?: Record<Preparation['target'], ColumnNames>;
   fit(examples: Examples, options: MemberOptions): Promise<Fitted>;
 }
 
@@ -28,6 +37,7 @@ function network(name: NetworkName, defaults: Partial<NetworkSettings> = {}): Me
     name,
     weight: 1,
     readsWindow: true,
+    kind: 'network',
     async fit(examples, options): Promise<Fitted> {
       const { fitNetwork } = await import('./networks/fit.js');
       const fixed = options.rounds === undefined ? {} : { epochs: options.rounds };
@@ -41,6 +51,7 @@ function trees(name: TreeName): MemberPlan {
     name,
     weight: 1,
     readsWindow: false,
+    kind: 'trees',
     async fit(examples, options): Promise<Fitted> {
       const { fitTrees } = await import('./trees/fit.js');
       return fitTrees(name, examples, {
@@ -55,13 +66,17 @@ function trees(name: TreeName): MemberPlan {
 /** In standardised columns. The others carry from well to well less surely than the core, and are held far tighter. */
 const RIDGES = { core: 2000, other: 50_000, applied: 300 };
 
+/** Raw ROP must come from the inputs in full, where a log ratio can safely be shrunk to nothing. */
+const RAW_RIDGE = 30;
+
 const LINEAR: MemberPlan = {
   name: 'linear',
   weight: 3,
   readsWindow: false,
   async fit(examples, options): Promise<Fitted> {
     const { fitLinear } = await import('./linear.js');
-    const { summary, applied } = options.recipe;
+    const { summary, applied, raw_target } = options.recipe;
+    if (raw_target) return fitLinear(examples, { ...options, ridges: [...summary, ...applied].map(() => RAW_RIDGE) });
     const ridges = summary.map(({ name }) => (CORE_COLUMN_NAMES.includes(name) ? RIDGES.core : RIDGES.other));
     return fitLinear(examples, { ...options, ridges: [...ridges, ...applied.map(() => RIDGES.applied)] });
   },
@@ -72,6 +87,7 @@ export const MODELS: Record<string, MemberPlan[]> = {
   blend: [LINEAR, trees('lightgbm'), network('att-lstm', { units: 32 })],
   ...Object.fromEntries(NETWORK_NAMES.map((name) => [name, [network(name)]])),
   ...Object.fromEntries(TREE_NAMES.map((name) => [name, [trees(name)]])),
+  bingham: [{ name: 'bingham', weight: 1, readsWindow: false, equation: BINGHAM_COLUMNS, fit: fitBingham }],
 };
 
 export const DEFAULT_MODEL = 'blend';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { InputError } from '../errors.js';
 import { Random } from '../learn/random.js';
-import type { Well } from './well.js';
+import { rowCount, type Well } from './well.js';
 
 const HELD_OUT_SHARE = 0.2;
 
@@ -9,8 +9,6 @@ export interface Split {
   fit: Well[];
   validation: Well[];
 }
-
-const rowCount = (wells: readonly Well[]): number => wells.reduce((sum, { rows }) => sum + rows.length, 0);
 
 /** Fitting sees nothing below the cut, even as a target. */
 function splitByDepth(wells: Well[]): Split {

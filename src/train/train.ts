@@ -7,17 +7,20 @@ import { BUNDLE_FORMAT, type HeldOutScore, type Manifest } from '../infer/manife
 import { openRunner } from '../infer/onnx-runtime.js';
 import type { ModelRunner } from '../infer/runner.js';
 import { buildExamples } from './build-examples.js';
-import { describeWells, firstRunOf } from './describe.js';
+import { describeWells, importanceByName } from './describe.js';
 import type { FitOptions, Fitted } from './examples.js';
 import { checkExport } from './export-check.js';
 import { fitRecipe } from './fit-recipe.js';
+import { firstRunOf, withFaults } from './golden-rows.js';
 import { scoreHeldOut } from './held-out.js';
 import { DEFAULT_MODEL, type LearnerSettings, MODELS } from './models.js';
 import { groupOverlapping, overlapsIn } from './overlap.js';
+import { inputKindOf } from './prepare/candidates.js';
+import { PREPARATION_DEFAULTS, type Preparation } from './prepare/settings.js';
 import { holdOut, type Split } from './split.js';
-import type { Well } from './well.js';
+import { rowCount, type Well } from './well.js';
 
-export interface TrainSettings extends Omit<FitOptions, 'validation' | 'onProgress'>, LearnerSettings {
+export interface TrainSettings extends Omit<FitOptions, 'validation' | 'onProgress'>, LearnerSettings, Preparation {
   model: string;
   smoothing: Smoothing;
   windowRows: number;
@@ -27,6 +30,7 @@ export interface TrainSettings extends Omit<FitOptions, 'validation' | 'onProgre
 }
 
 export const TRAIN_DEFAULTS: TrainSettings = {
+  ...PREPARATION_DEFAULTS,
   model: DEFAULT_MODEL,
   seed: 1,
   loss: 'l1',
@@ -51,24 +55,45 @@ const GOLDEN_OUTPUTS = 4;
 
 interface Fit {
   recipe: Recipe;
-  members: Fitted[];
+  /** Without `predict`, which can keep the examples alive. */
+  members: Pick<Fitted, 'onnx' | 'rounds' | 'roundsByTarget' | 'report'>[];
 }
 
 function tooLittle(wells: readonly Well[], { windowRows }: TrainSettings): InputError {
-  const rows = wells.reduce((sum, well) => sum + well.rows.length, 0);
   const needed = 2 * (windowRows + LEAST_EXAMPLES);
   return new InputError(
-    `too little hole to train on: the logs give ${rows} one-metre rows, and training needs a run of about ${needed}. ` +
+    `too little hole to train on: the logs give ${rowCount(wells)} one-metre rows, and training needs a run of about ${needed}. ` +
       '`rigcast inspect FILE` shows what was read.',
   );
 }
 
+/** Refuses a preparation that the model cannot use. */
+export function checkPreparation(settings: TrainSettings): void {
+  const { model, target, inputs, select, pca } = settings;
+  if (MODELS[model][0].equation && (inputs !== undefined || select !== 'none' || pca > 0)) {
+    throw new InputError(`${model} is an equation with its own inputs, so --inputs, --select and --pca do not apply.`);
+  }
+  if (target === 'raw' && inputKindOf(settings) === 'relative') {
+    throw new InputError(
+      'relative inputs do not say how fast the hole is. --target raw needs --inputs absolute or both.',
+    );
+  }
+}
+
 async function fitMembers({ fit, validation }: Split, settings: TrainSettings, earlier?: Fit): Promise<Fit | null> {
   const plans = MODELS[settings.model];
-  const recipe = fitRecipe(fit, { ...settings, readsWindow: plans.some((plan) => plan.readsWindow) });
-  const [examples, heldOut] = [fit, validation].map((wells) => buildExamples(wells, recipe));
+  const recipe = fitRecipe(fit, {
+    ...settings,
+    readsWindow: plans.some((plan) => plan.readsWindow),
+    readsCodes: plans.every((plan) => plan.kind === 'trees'),
+    equation: plans[0].equation?.[settings.target],
+  });
+  const [examples, heldOut] = [buildExamples(fit, recipe, recipe.limits), buildExamples(validation, recipe)];
   if (examples.count < LEAST_EXAMPLES) return null;
-  const members: Fitted[] = [];
+  if (!examples.weights.some((weight) => weight > 0)) {
+    throw new InputError(`--outliers ${settings.outliers} takes every ROP in these wells for an outlier.`);
+  }
+  const members: Fit['members'] = [];
   for (const [i, plan] of plans.entries()) {
     const stage = earlier ? `${plan.name}, on every well` : plan.name;
     const fitted = await plan.fit(examples, {
@@ -76,10 +101,13 @@ async function fitMembers({ fit, validation }: Split, settings: TrainSettings, e
       recipe,
       validation: heldOut.count > 0 ? heldOut : undefined,
       rounds: earlier && Math.max(1, earlier.members[i].rounds),
+      roundsByTarget: earlier?.members[i].roundsByTarget,
       onProgress: (done, total) => settings.onProgress?.(stage, done, total),
     });
     await checkExport(plan.name, fitted, examples);
-    members.push(fitted);
+    const { onnx, rounds, roundsByTarget, report, importance } = fitted;
+    const named = importance && { importance: importanceByName(recipe, importance) };
+    members.push({ onnx, rounds, roundsByTarget, report: { ...report, ...named } });
   }
   return { recipe, members };
 }
@@ -92,11 +120,12 @@ async function withRunner<Result>({ members }: Fit, use: (runner: ModelRunner) =
 /** Trains a model and packs it. Without a `split`, whole wells are held out for early stopping. */
 export async function trainModel(wells: Well[], given: Partial<TrainSettings> = {}, split?: Split): Promise<Trained> {
   const settings = { ...TRAIN_DEFAULTS, ...given };
+  checkPreparation(settings);
   const plans = MODELS[settings.model];
   const outlines = ({ recipe }: Fit): { recipe: Recipe; weight: number }[] =>
     plans.map(({ weight }) => ({ recipe, weight }));
-  const goldenRows = firstRunOf(wells, settings.windowRows + GOLDEN_OUTPUTS);
-  if (!goldenRows) throw tooLittle(wells, settings);
+  const firstRun = firstRunOf(wells, settings.windowRows + GOLDEN_OUTPUTS);
+  if (!firstRun) throw tooLittle(wells, settings);
   const groups = groupOverlapping(wells);
   const { fit, validation } = split ?? holdOut(groups, settings.seed);
 
@@ -107,6 +136,7 @@ export async function trainModel(wells: Well[], given: Partial<TrainSettings> = 
     for (const well of validation) scores.push(...(await scoreHeldOut({ members: outlines(first), runner }, well)));
   });
   const final = (settings.refit && (await fitMembers({ fit: wells, validation: [] }, settings, first))) || first;
+  const goldenRows = withFaults(firstRun, final.recipe);
   const golden = await withRunner(final, (runner) =>
     goldenOutputs(outlines(final), runner, goldenRows, GOLDEN_OUTPUTS),
   );

@@ -1,3 +1,4 @@
+import type { NumericChannel } from '../drilling/channels.js';
 import type { DepthRow } from '../drilling/depth-row.js';
 
 export interface Well {
@@ -7,7 +8,16 @@ export interface Well {
   warmToM?: number;
 }
 
-export function depthRange({ rows }: Well): [top: number, bottom: number] {
+export function rowCount(wells: readonly Well[]): number {
+  return wells.reduce((sum, { rows }) => sum + rows.length, 0);
+}
+
+/** A channel's values in the rows that have it. */
+export function valuesOf(rows: readonly DepthRow[], channel: NumericChannel): number[] {
+  return rows.flatMap((row) => (channel === 'rop' ? row.rop : (row.readings[channel] ?? [])));
+}
+
+export function depthRange({ rows }: { rows: readonly Pick<DepthRow, 'depth'>[] }): [top: number, bottom: number] {
   let [top, bottom] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for (const { depth } of rows) [top, bottom] = [Math.min(top, depth - 1), Math.max(bottom, depth)];
   return [top, bottom];

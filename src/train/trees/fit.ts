@@ -12,7 +12,7 @@ import { TargetTrainer } from './target-trainer.js';
 export async function fitTrees(
   name: TreeName,
   examples: Examples,
-  options: FitOptions & Partial<TreeSettings>,
+  options: FitOptions & Partial<TreeSettings> & Pick<Fitted, 'roundsByTarget'>,
 ): Promise<Fitted> {
   const settings = treeSettings(name, options);
   const { summaryWidth, appliedWidth, horizons } = examples.shape;
@@ -22,10 +22,10 @@ export async function fitTrees(
   }
   if (options.constraints && !examples.mechanism) throw new Error('constraints need Examples.mechanism');
 
-  const trainers = Array.from(
-    { length: horizons + 1 },
-    (_, target) => new TargetTrainer(examples, target, settings, options),
-  );
+  const trainers = Array.from({ length: horizons + 1 }, (_, target) => {
+    const rounds = options.roundsByTarget?.[target] ?? settings.rounds;
+    return new TargetTrainer(examples, target, { ...settings, rounds }, options);
+  });
   for (let round = 1; trainers.some(({ finished }) => !finished); round++) {
     for (const trainer of trainers) if (!trainer.finished) trainer.trainRound();
     options.onProgress?.(round, settings.rounds, validationLoss(trainers));
@@ -35,12 +35,14 @@ export async function fitTrees(
 
   const targets = trainers.map((trainer) => trainer.result());
   const { terms } = trainers[horizons];
+  const roundsByTarget = trainers.map(({ bestRound }) => bestRound);
   return {
     onnx: treesToOnnx({ summaryWidth, appliedWidth, ahead: targets.slice(0, horizons), expected: targets[horizons] }),
     predict: predictor(targets),
-    rounds: Math.max(...trainers.map(({ bestRound }) => bestRound)),
+    rounds: Math.max(...roundsByTarget),
+    roundsByTarget,
     report: {
-      trees: trainers.map(({ bestRound }) => bestRound),
+      trees: roundsByTarget,
       validation_loss: validationLoss(trainers),
       ...(terms && { mechanism: terms.report() }),
     },
