@@ -25,7 +25,7 @@ export async function fitNetwork(
   if (examples.count === 0) throw new InputError(`There are no examples to train ${name} on.`);
   const network = { name, shape: examples.shape, settings };
   const constraints = options.constraints && examples.mechanism ? constraintsOf(examples.mechanism) : undefined;
-  const objective = { network, loss: options.loss, constraints };
+  const objective = { network, loss: options.loss, constraints, count: examples.count };
   const layout = layoutOf(objective);
   const engine = await (settings.engine === 'auto'
     ? fastestEngine(objective, layout, examples)

@@ -21,7 +21,8 @@ export function convolveAndPool(scope: Scope, steps: Sequence, columns: number, 
   const taps = steps[0].shape[0] * kernel.rows * kernel.columns;
   // ReLU lets a factor through, so the mean's half is taken once from the weights rather than from every row.
   const weights = tf.mul(scope.weight(uniform([kernel.count, taps], Math.sqrt(6 / taps))), 0.5);
-  const bias = tf.mul(scope.weight({ shape: [kernel.count, 1] }), 0.5);
+  // With no bias to start from, every ReLU would be linear or dead over inputs that run from 0 to 1.
+  const bias = tf.mul(scope.weight(uniform([kernel.count, 1], 1 / Math.sqrt(taps))), 0.5);
   const widened = steps.map((step) => offsets(kernel.columns).map((by) => shiftColumns(step, columns, by)));
   const padding = widened[0].map(() => tf.zerosLike(steps[0]));
   const halves = steps.map((_, row) => {

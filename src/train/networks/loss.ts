@@ -20,6 +20,8 @@ export interface Objective {
   network: Network;
   loss: FitOptions['loss'];
   constraints?: Constraints;
+  /** How many examples share the ridge penalty, which therefore fades as they grow. */
+  count: number;
 }
 
 export interface Constraints extends Pick<Mechanism, 'scale' | 'rising'> {
@@ -33,10 +35,18 @@ export function constraintsOf({ scale, rising, drivers }: Mechanism): Constraint
 }
 
 /** The loss of one batch, whose tensors are named as the arrays of `Examples` and `Mechanism` are. */
-export function batchLoss(scope: Scope, { network, loss, constraints }: Objective, batch: NamedTensors): tf.Tensor {
+export function batchLoss(
+  scope: Scope,
+  { network, loss, constraints, count }: Objective,
+  batch: NamedTensors,
+): tf.Tensor {
   const outputs = forward(scope, network, batch);
   const cost = (error: tf.Tensor): tf.Tensor => (loss === 'l1' ? tf.abs(error) : tf.mul(error, error));
   const errors = tf.sum(tf.mul(cost(tf.sub(predictions(outputs), batch.targets)), batch.weights));
+  const ridge = (network.settings.ridge * batch.targets.shape[0]) / count;
+  const ridges = outputs.restrained.map(([weights, strength]) =>
+    tf.mul(tf.sum(tf.mul(weights, weights)), strength * ridge),
+  );
   // The constraints act on `expected`, so they are weighed against its error, however many horizons there are.
   const terms = constraints
     ? [
@@ -45,7 +55,7 @@ export function batchLoss(scope: Scope, { network, loss, constraints }: Objectiv
       ]
     : [];
   return tf.mul(
-    terms.reduce((total, term) => tf.add(total, term), errors),
+    [...ridges, ...terms].reduce((total, term) => tf.add(total, term), errors),
     1 / batch.targets.size,
   );
 }

@@ -2,9 +2,11 @@ import * as tf from '@tensorflow/tfjs-core';
 import type { NamedTensors } from '../../export/trace/trace.js';
 import type { ExampleShape } from '../examples.js';
 import { ENCODERS } from './encoders.js';
-import { dense } from './layers.js';
 import { glorot, type Matrix, type Scope } from './scope.js';
 import type { NetworkName, NetworkSettings } from './settings.js';
+
+/** With none, the hidden layer grows to undo the penalty on the layer after it. With much more, it falls silent. */
+const HIDDEN_RIDGE = 0.01;
 
 export interface Network {
   name: NetworkName;
@@ -20,6 +22,8 @@ export interface Outputs {
   /** `expected` had `applied` been different by `change`, a column. It runs only the head again. */
   expectedWith(change: Matrix): Matrix;
   attention?: tf.Tensor;
+  /** What the ridge penalty acts on, and how strongly. The papers' own heads, with no summary, have nothing here. */
+  restrained: [weights: Matrix, strength: number][];
 }
 
 export function zeroIfMissing(x: tf.Tensor): tf.Tensor {
@@ -36,6 +40,8 @@ export function forward(scope: Scope, { name, shape, settings }: Network, inputs
   const hasHidden = encoded.denseHead || summary || applied;
   if (hasHidden) [known] = scope.dropout([known], settings.dropout2);
 
+  const restrained: Outputs['restrained'] = [];
+
   /** Its output layer starts at zero, so the untrained network forecasts the reference level. */
   function head(outputs: number, extra?: Matrix): (extra?: Matrix) => Matrix {
     const zeros = (inputs: number): Matrix => scope.weight({ shape: [outputs, inputs], decays: true });
@@ -44,9 +50,15 @@ export function forward(scope: Scope, { name, shape, settings }: Network, inputs
       const weights = zeros(known.shape[0]);
       return () => tf.add(tf.matMul(weights, known), bias);
     }
-    const shared = dense(scope, known, settings.units);
+    const fromKnown = scope.weight(glorot(settings.units, known.shape[0]));
+    const shared = tf.add(tf.matMul(fromKnown, known), scope.weight({ shape: [settings.units, 1] }));
     const weights = zeros(settings.units);
-    const skipped = summary ? tf.add(tf.matMul(zeros(summary.shape[0]), summary), bias) : bias;
+    let skipped = bias;
+    if (summary) {
+      const skip = zeros(summary.shape[0]);
+      skipped = tf.add(tf.matMul(skip, summary), bias);
+      restrained.push([weights, 1], [skip, 1], [fromKnown, HIDDEN_RIDGE]);
+    }
     if (!extra) return () => tf.add(tf.matMul(weights, tf.relu(shared)), skipped);
     const [toHidden, skip] = [scope.weight(glorot(settings.units, extra.shape[0])), zeros(extra.shape[0])];
     return (given = extra) => {
@@ -62,6 +74,7 @@ export function forward(scope: Scope, { name, shape, settings }: Network, inputs
     expected: expected(),
     expectedWith: (change) => expected(applied && tf.add(applied, change)),
     attention: encoded.attention,
+    restrained,
   };
 }
 

@@ -44,6 +44,7 @@ export async function probeEngines(): Promise<EngineProbe[]> {
   const objective: Objective = {
     network: { name: 'att-lstm', shape: examples.shape, settings: NETWORK_DEFAULTS },
     loss: 'l2',
+    count: examples.count,
   };
   const layout = layoutOf(objective);
   const probes: EngineProbe[] = [];

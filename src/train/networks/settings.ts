@@ -34,6 +34,11 @@ const schema = z.object({
   learningRate: z.number().positive().max(1).default(0.001),
   /** Decoupled from the gradient, as in AdamW. */
   weightDecay: z.number().min(0).max(100).default(0.01),
+  /**
+   * A penalty on the heads' squared weights, against the error summed over all examples. Neighbouring rows
+   * are much alike, so without it a few wells are learnt by heart within two epochs.
+   */
+  ridge: z.number().min(0).default(4000),
   /** The model is a moving average of the weights over about this many epochs. Zero takes the latest weights. */
   averageEpochs: z.number().min(0).default(1),
   /** In each recurrent direction and each dense layer. */

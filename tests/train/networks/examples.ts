@@ -1,7 +1,7 @@
 import { Random } from '../../../src/learn/random.js';
 import type { ExampleShape, Examples } from '../../../src/train/examples.js';
 
-export const SMALL = { units: 4, kernels: 3, batch: 8, engine: 'cpu' } as const;
+export const SMALL = { units: 4, kernels: 3, batch: 8, ridge: 1, engine: 'cpu' } as const;
 export const FULL_SHAPE = { windowRows: 4, windowWidth: 3, summaryWidth: 2, appliedWidth: 3, horizons: 2 };
 export const PAPER_SHAPE = { windowRows: 4, windowWidth: 3, summaryWidth: 0, appliedWidth: 0, horizons: 0 };
 

@@ -49,6 +49,16 @@ test('threads that share each batch learn what one thread does, and the same eac
   expect(Buffer.compare(shared.onnx, again.onnx)).toBe(0);
 });
 
+test('by default, a little noise is not learnt by heart', async () => {
+  const [noise, unseen] = [1, 2].map((seed) => madeUp({ ...FULL_SHAPE, summaryWidth: 60 }, 200, seed, { noise: 5 }));
+  const untrained = meanError('l1', new Float32Array(unseen.targets.length), unseen);
+  const [held, free] = await Promise.all(
+    [undefined, 0].map(async (ridge) => errorOn(await fitNetwork('lstm', noise, { ...OPTIONS, ridge }), unseen)),
+  );
+  expect(held).toBeLessThan(1.02 * untrained);
+  expect(free).toBeGreaterThan(1.05 * untrained);
+});
+
 test('a target of no weight teaches nothing', async () => {
   const examples = madeUp(FULL_SHAPE, 50);
   examples.weights[4] = 0;

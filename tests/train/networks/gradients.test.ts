@@ -25,7 +25,7 @@ test.for([
   const examples = madeUp(FULL_SHAPE, BATCH);
   const settings = networkSettings({ ...SMALL, mechanismWeight: 1, ...given.settings });
   const network = { name: given.name, shape: FULL_SHAPE, settings };
-  const objective = { network, loss: given.loss, constraints: constraintsOf(examples.mechanism) };
+  const objective = { network, loss: given.loss, count: 10, constraints: constraintsOf(examples.mechanism) };
   const layout = layoutOf(objective);
   const random = new Random(3);
   const parameters = layout.fill(() => random.between(-0.6, 0.6));
