@@ -4,6 +4,8 @@ export const LIMITS = {
   fileBytes: 32 * 2 ** 30,
   /** A workbook is read whole, so this bounds memory. It is about 400,000 rows of 15 columns. */
   workbookBytes: 256 * 2 ** 20,
+  /** Rows times columns, up to the last cell with a value. */
+  sheetCells: 30_000_000,
   columns: 4096,
   /** Also the longest quoted CSV cell, XML text or XML tag. */
   lineCharacters: 2 ** 20,

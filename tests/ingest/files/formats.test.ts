@@ -103,11 +103,13 @@ describe('xlsx', () => {
     await expect(read(book, { sheet: 'Mud' })).rejects.toThrow('It has: Notes, Data, Tops');
   });
 
-  test('refuses a damaged workbook, and one that unzips past the limit', async () => {
+  test('refuses a damaged workbook, and one past the limits', async () => {
     await expect(read(book.subarray(0, 300))).rejects.toThrow('is damaged');
     // The size that the zip's directory states must be one that deflate could reach.
     const huge = workbook({ Data: randomBytes(300_000).toString('hex') });
     huge.writeUInt32LE(2 ** 28 + 1, huge.lastIndexOf('PK\x01\x02') + 24);
+    const stray = workbook({ Data: '<row r="99999"><c r="XFD99999"><v>1</v></c></row>' });
+    await expect(read(stray)).rejects.toThrow('reaches to cell XFD99999');
     await expect(read(huge)).rejects.toThrow('unzips to over 256 MiB');
   });
 });

@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { unzipSync } from 'fflate';
+import { unzipSync, zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
 import { InputError, messageOf } from '../../../errors.js';
 import type { Input } from '../input.js';
@@ -10,6 +10,8 @@ import { findLayout, gridTable, noHeader } from './grid.js';
 const BATCH_ROWS = 1000;
 /** A spreadsheet keeps a time of day as a time on its day zero, which is at the end of 1899 or the start of 1904. */
 const DAY_ZERO = /^(1899-12-3[01]|1904-01-01)T/;
+
+const FILLED_CELL = /[<:]c [^>]{0,80}?r="([A-Z]+)(\d+)"[^>/]{0,80}>/g;
 
 function cellText(cell: unknown): string {
   if (!(cell instanceof Date)) return String(cell ?? '');
@@ -40,17 +42,35 @@ async function* boundedBytes(input: Input): AsyncGenerator<Buffer> {
   }
 }
 
+/** The library fills the whole rectangle up to a sheet's last value, so one stray cell far out would exhaust memory. */
+function checkExtent(sheetXml: Uint8Array, file: string): void {
+  let [column, row] = ['', 0];
+  for (const [, letters, digits] of Buffer.from(sheetXml).toString('latin1').matchAll(FILLED_CELL)) {
+    if (letters.length > column.length || (letters.length === column.length && letters > column)) column = letters;
+    row = Math.max(row, Number(digits));
+  }
+  const columns = [...column].reduce((count, letter) => 26 * count + Number.parseInt(letter, 36) - 9, 0);
+  if (columns * row <= LIMITS.sheetCells) return;
+  throw new InputError(
+    `${file} has a sheet that reaches to cell ${column}${row}, over the limit of ${LIMITS.sheetCells} cells. Clear any stray cells, or save it as CSV.`,
+  );
+}
+
 async function loadSheets(input: Input): ReturnType<typeof readWorkbook<number>> {
   const zip = await buffer(boundedBytes(input));
   try {
     let unzipped = 0;
-    const measure = ({ originalSize }: { originalSize: number }): boolean => {
-      unzipped += originalSize;
-      return false;
-    };
-    unzipSync(zip, { filter: measure });
-    checkSize(unzipped, input.name);
-    return await readWorkbook(zip);
+    const parts = unzipSync(zip, {
+      filter({ name, originalSize }) {
+        if (!/\.(xml|rels)$/i.test(name)) return false;
+        unzipped += originalSize;
+        checkSize(unzipped, input.name);
+        return true;
+      },
+    });
+    for (const part of Object.values(parts)) checkExtent(part, input.name);
+    // Packed again from what was measured, so that a zip that understates its sizes gains nothing.
+    return await readWorkbook(Buffer.from(zipSync(parts, { level: 0 }).buffer));
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(
