@@ -5,7 +5,10 @@ import { build } from 'esbuild';
 const licence = readFileSync(new URL(import.meta.resolve('uplot/LICENSE')), 'utf8');
 
 await build({
-  entryPoints: ['src/web/browser/document.ts', 'src/web/browser/document.css'],
+  entryPoints: ['document.ts', 'document.css', 'page.ts', 'page.css', 'page.html', 'icon.svg'].map(
+    (name) => `src/web/browser/${name}`,
+  ),
+  loader: { '.html': 'copy', '.svg': 'copy' },
   outdir: 'dist/browser',
   bundle: true,
   minify: true,

@@ -22,6 +22,7 @@ import {
   type StatusMessage,
 } from './messages.js';
 import { ModelSlot } from './model-slot.js';
+import { pageRoutes } from './page.js';
 import { Pipeline } from './pipeline.js';
 import { Publisher } from './publisher.js';
 import { openStore } from './store/open.js';
@@ -100,12 +101,13 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     const { config, log } = this;
     const model = await this.models.loadConfigured();
     const swapped = this.models.swap(model);
+    if (config.http) Object.assign(this.routes, pageRoutes(this));
     this.intake.start(this.sources, (stored) => this.pipeline.take(stored));
     await Promise.race([model?.runner.ready, sleep(MODEL_WAIT_MS, null, { ref: false })]);
     this.pipeline.resume();
     await swapped;
 
-    if (config.http) this.http = new HttpListener(config.http.listen, this.routes, log);
+    if (config.http) this.http = new HttpListener(config.http, config.configDir, this.routes, log);
     if (config.publish) {
       this.publisher = new Publisher({ ...config, publish: config.publish }, this.store, this.journal, this);
       this.publisher.uplink.on('up', () => log.info('uplink connected')).on('fault', (fault) => log.warn(fault));

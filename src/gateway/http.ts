@@ -1,6 +1,8 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import { messageOf } from '../errors.js';
+import { Access } from './http-access.js';
+import type { HttpConfig } from './http-config.js';
 
 /** A port that is taken, or an interface that is not up yet, must not stop the forecasts. */
 const LISTEN_RETRY_MS = 5000;
@@ -12,31 +14,46 @@ export type Route = (request: IncomingMessage, response: ServerResponse, url: UR
 /** Handlers of GET and HEAD, by exact path. Nothing over HTTP changes anything. */
 export type Routes = Record<string, Route>;
 
-export interface Address {
-  host: string;
-  port: number;
+/** On every reply. Nothing may come from, or go to, any other host, and no text can become a script. */
+const HEADERS = {
+  'cache-control': 'no-store',
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; " +
+    "base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'x-content-type-options': 'nosniff',
+};
+
+const UNKNOWN_HOST = 'The gateway does not go by that name. Use its address, or add the name to http.hosts.\n';
+const NO_TOKEN = 'This needs the token, as "Authorization: Bearer TOKEN".\n';
+
+function signInPage(refused: boolean): string {
+  return `<!doctype html><html lang="en"><meta charset="utf-8"><title>rigcast</title>
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="dark">
+<h1>rigcast</h1><p>${refused ? 'That is not the token.' : "This page needs the gateway's token."}</p>
+<form><label>Token <input name="token" type="password" required autofocus></label> <button>Open</button></form>`;
 }
 
-export function reply(response: ServerResponse, status: number, type: string, body: string): void {
-  response.writeHead(status, {
-    'content-type': `${type}; charset=utf-8`,
-    'cache-control': 'no-store',
-    'x-content-type-options': 'nosniff',
-  });
-  response.end(body);
+export function reply(response: ServerResponse, status: number, type: string, body: string | Buffer): void {
+  response.writeHead(status, { 'content-type': `${type}; charset=utf-8` }).end(body);
 }
 
 export class HttpListener {
   /** Why it is not listening, while it is not. */
   error: string | null = null;
   private readonly server: Server;
+  private readonly access: Access;
   private retry: NodeJS.Timeout | undefined;
 
   constructor(
-    { host, port }: Address,
+    config: HttpConfig,
+    configDir: string,
     private readonly routes: Routes,
     log: Logger,
   ) {
+    const { host, port } = config.listen;
+    this.access = new Access(config, configDir);
     this.server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
       this.handle(request, response).catch((error: unknown) => {
         log.error(`an HTTP request failed: ${messageOf(error)}`);
@@ -65,7 +82,30 @@ export class HttpListener {
   }
 
   private async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { access } = this;
+    response.setHeaders(new Map(Object.entries(HEADERS)));
+    if (!access.knowsHost(request)) return reply(response, 403, 'text/plain', UNKNOWN_HOST);
     const url = URL.parse(request.url ?? '', 'http://rig');
+    const isPage = url?.pathname === '/';
+    // Another site may link to the page, but may not tie up the gateway from a visitor's browser.
+    if (
+      !isPage &&
+      request.headers['sec-fetch-site'] === 'cross-site' &&
+      request.headers['sec-fetch-dest'] !== 'document'
+    ) {
+      return reply(response, 403, 'text/plain', 'Other sites may not use the gateway.\n');
+    }
+    const offered = isPage ? url.searchParams.get('token') : null;
+    if (url && offered !== null && access.isToken(offered)) {
+      url.searchParams.delete('token');
+      return void response.writeHead(303, { location: `./${url.search}`, 'set-cookie': access.cookies() }).end();
+    }
+    if (!access.admits(request)) {
+      response.setHeader('www-authenticate', 'Bearer');
+      if (isPage) return reply(response, 401, 'text/html', signInPage(offered !== null));
+      return reply(response, 401, 'text/plain', NO_TOKEN);
+    }
+    if (isPage) response.setHeader('set-cookie', access.cookies());
     if (!url || !Object.hasOwn(this.routes, url.pathname)) {
       return reply(response, 404, 'text/plain', `Not found. There is ${Object.keys(this.routes).join(', ')}\n`);
     }

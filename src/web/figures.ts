@@ -16,3 +16,7 @@ export function figure(value: number, digits?: number): string {
   }
   return format.format(value);
 }
+
+export function signedPercent(value: number): string {
+  return `${value >= 0.5 ? '+' : ''}${figure(value, 0).replace('-', '−')}%`;
+}

@@ -16,6 +16,8 @@ import { brokerSchema, connectMqtt } from '../../ingest/mqtt/connect.js';
 import { serveModbus } from '../../simulate/serve/modbus.js';
 import { trainModel } from '../../train/train.js';
 import { startBroker } from '../demo/broker.js';
+import { withHeadStart } from '../demo/head-start.js';
+import { pageAddress } from '../demo/page-port.js';
 import { logScene, type Scene, simulatedScene } from '../demo/scene.js';
 import { TABLE_HEADER, tableLine } from '../demo/table.js';
 import { addLogOptions, type LogFlags, logOptionsFrom } from '../log-options.js';
@@ -32,13 +34,13 @@ const TOPIC = `rigcast/${RIG}/forecast`;
 const MODEL_FILE = 'demo.rigcast';
 /** Small enough to train in a few seconds on a laptop. */
 const QUICK_TRAINING = { refit: false, network: { epochs: 4, units: 16 }, trees: { rounds: 80 } };
-const LINES_PER_HEADER = 25;
+const LINES_PER_HEADER = 20;
 const DRAIN_POLL_MS = 20;
 
 export function define(command: Command): void {
   command
     .argument('[file]', 'a log of your own: its first half trains the model, and the rig replays the rest')
-    .option('--speed <factor>', 'rig seconds a second', numberFrom(1, 100_000), 200)
+    .option('--speed <factor>', 'rig seconds a second, after a head start', numberFrom(1, 100_000), 200)
     .option('--metres <n>', 'stop after this many forecasts', integerFrom(1, 1_000_000))
     .option('--seed <n>', 'another seed gives another simulated field', integerFrom(0, 2 ** 31), 1)
     .addOption(jsonOption());
@@ -69,9 +71,11 @@ async function drill(
   const broker = await startBroker();
   defer(broker.close);
   const { samples, channels } = scene.feed;
-  const serving = { speed: flags.speed, everySample: true, channels: channels.filter(isNumericChannel) };
-  const rig = await serveModbus(samples, serving);
+  const serving = { speed: Number.POSITIVE_INFINITY, channels: channels.filter(isNumericChannel) };
+  const rig = await serveModbus(withHeadStart(samples, flags.speed, stop.signal), serving);
   defer(rig.close);
+  const http = { listen: await pageAddress() };
+  const invitation = `Open the rig's page: http://${http.listen}/`;
 
   const subscriber = connectMqtt(brokerSchema.parse({ url: broker.url }), { configDir: folder, clientId: 'demo' });
   defer(() => subscriber.endAsync(true));
@@ -79,14 +83,18 @@ async function drill(
   subscriber.on('message', (_, payload) => {
     if (stop.signal.aborted) return;
     const forecast: ForecastMessage = JSON.parse(String(payload));
-    if (!flags.json && heard.length % LINES_PER_HEADER === 0) console.log(`\n${TABLE_HEADER}`);
+    if (!flags.json && heard.length % LINES_PER_HEADER === 0) {
+      // The table soon scrolls the address out of sight.
+      if (heard.length > 0) console.error(`\n${invitation}`);
+      console.log(`\n${TABLE_HEADER}`);
+    }
     if (!flags.json) console.log(tableLine(forecast));
     if (heard.push(forecast) === flags.metres) stop.abort();
   });
   await subscriber.subscribeAsync(TOPIC, { qos: 1 });
 
   const configPath = join(folder, 'rigcast.yaml');
-  const config = { rig: RIG, model, sources: [rig.source], publish: { url: broker.url }, log_level: 'error' };
+  const config = { rig: RIG, model, sources: [rig.source], publish: { url: broker.url }, http, log_level: 'error' };
   await writeFile(configPath, stringify(config));
   const file = loadConfig(configPath);
   const gateway = new Gateway(file.config, await prepareConnections(file), createLog(file.config.log_level));
@@ -94,6 +102,7 @@ async function drill(
   defer(() => gateway.stop());
   console.error(`${scene.drilling}, at ${flags.speed} times real speed, as a Modbus server on ${rig.address}.`);
   console.error(`The gateway (${configPath}) publishes to ${TOPIC} on ${broker.url}. Ctrl-C stops it.`);
+  console.error(`\n${invitation}`);
 
   const failed = once(gateway, 'fatal').then(([error]) => Promise.reject(error));
   const drilled = rig.finished.then(async () => {

@@ -1,11 +1,13 @@
 import { loadCredentials } from '../../ingest/mqtt/connect.js';
 import type { Source } from '../../ingest/sources/source.js';
 import { createSources } from '../../ingest/sources/types.js';
+import { Access } from '../http-access.js';
 import type { ConfigFile } from './load.js';
 
 /** Makes a config's sources and reads every secret and certificate that it names. Nothing connects. */
 export async function prepareConnections({ config, blaming }: ConfigFile): Promise<Source[]> {
-  const { rig, configDir, publish, sources } = config;
+  const { rig, configDir, publish, http, sources } = config;
   if (publish) await blaming(['publish'], () => loadCredentials(publish, configDir));
+  if (http) await blaming(['http'], () => new Access(http, configDir));
   return blaming(['sources'], () => createSources(sources, { rig, configDir, probe: false }));
 }

@@ -5,23 +5,13 @@ import { brokerSchema } from '../../ingest/mqtt/connect.js';
 import { constantsSchema } from '../../ingest/sources/constants.js';
 import { sourceSchema } from '../../ingest/sources/types.js';
 import { updatesSchema } from '../../update/config.js';
-import type { Address } from '../http.js';
+import { httpSchema } from '../http-config.js';
 import { inferenceSchema } from '../inference/config.js';
 
 /** The name is one level of a topic, and part of client ids and access lists. */
 const RIG_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 const RIG_NAME_FORM = 'must be 1 to 64 letters, digits, dots, dashes or underscores, such as rig-7';
 const MAX_SOURCES = 64;
-
-const LISTEN = /^(?:(?:\[([\da-f:.]+)\]|([\w.-]+)):)?(\d{1,5})$/i;
-const LISTEN_FORM = 'must be a port, or an address and a port such as 127.0.0.1:8080';
-const MAX_PORT = 65_535;
-
-function parseAddress(listen: string | number, context: z.RefinementCtx): Address {
-  const [, ipv6, host = ipv6 ?? '127.0.0.1', port] = LISTEN.exec(String(listen)) ?? [];
-  if (!(Number(port) <= MAX_PORT)) context.addIssue(LISTEN_FORM);
-  return { host, port: Number(port) };
-}
 
 const thresholdsSchema = z.strictObject(
   Object.fromEntries(
@@ -57,14 +47,6 @@ const storeSchema = z.strictObject({
     .describe('Days of raw samples to keep. Rows, forecasts and events stay until the cap.'),
 });
 
-const httpSchema = z.strictObject({
-  listen: z
-    .union([z.string({ error: LISTEN_FORM }), z.number()])
-    .transform(parseAddress)
-    .prefault('127.0.0.1:8080')
-    .describe('The address and port. A port alone is on loopback.'),
-});
-
 export const configSchema = z.strictObject({
   rig: z
     .string({ error: ({ input }) => (typeof input === 'number' ? 'must be text: put a number in quotes' : undefined) })
@@ -83,7 +65,9 @@ export const configSchema = z.strictObject({
   inference: inferenceSchema.prefault({}).describe('Where the model runs.'),
   store: storeSchema.prefault({}).describe('How much is kept.'),
   publish: publishSchema.optional().describe('The broker to publish to. Without it, everything is only stored.'),
-  http: httpSchema.optional().describe('Serves `/healthz` and `/metrics`. Without it, nothing listens.'),
+  http: httpSchema
+    .optional()
+    .describe('Serves [the rig page](page.md), `/healthz` and `/metrics`. Without it, nothing listens.'),
   updates: updatesSchema.prefault({}).describe('Models sent over the air.'),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info').describe('The least that is logged.'),
 });

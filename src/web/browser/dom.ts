@@ -22,3 +22,29 @@ export function styled(element: HTMLElement, styles: Record<string, string | num
 export function percent(share: number): string {
   return `${(share * 100).toFixed(2)}%`;
 }
+
+export function byId(id: string): HTMLElement {
+  return document.getElementById(id) as HTMLElement;
+}
+
+function update(host: Node, wanted: Node[]): void {
+  for (const [at, node] of wanted.entries()) {
+    const old = host.childNodes[at];
+    if (!old) host.appendChild(node);
+    else if (old.cloneNode().isEqualNode(node.cloneNode())) update(old, [...node.childNodes]);
+    else old.replaceWith(node);
+  }
+  while (host.childNodes.length > wanted.length) host.lastChild?.remove();
+}
+
+/** Gives `host` these children, but keeps the nodes that are the same, and with them a selection or a press. */
+export function fill(host: HTMLElement, ...children: Child[]): void {
+  update(host, [...el('', ...children).childNodes]);
+}
+
+export function button(label: string, onPress: () => void, pressed?: boolean): HTMLElement {
+  const element = el('button', label);
+  if (pressed !== undefined) element.setAttribute('aria-pressed', String(pressed));
+  element.addEventListener('click', onPress);
+  return element;
+}

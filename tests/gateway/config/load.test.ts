@@ -34,7 +34,7 @@ test('a rig and a source are enough, and paths start from the file', () => {
 test.for([
   ['{}', '127.0.0.1', 8080],
   ['{ listen: 9000 }', '127.0.0.1', 9000],
-  ['{ listen: 0.0.0.0:80 }', '0.0.0.0', 80],
+  ['{ listen: 0.0.0.0:80, token_env: PAGE_TOKEN }', '0.0.0.0', 80],
   ['{ listen: "[::1]:81" }', '::1', 81],
 ])('http: %s listens on %s', ([http, host, port]) => {
   expect(loadConfig(write(`${LEAST}http: ${http}`)).config.http.listen).toEqual({ host, port });

@@ -15,6 +15,7 @@ interface Column {
   plot: uPlot;
   area: HTMLElement;
   readout: HTMLElement;
+  present: HTMLElement;
   release(): void;
 }
 
@@ -66,6 +67,11 @@ export class DepthTracks implements DepthView {
     for (const { plot } of this.columns) plot.setScale('x', { min: range[0], max: range[1] });
   }
 
+  /** Writes each track's present value in its head. */
+  showPresent(texts: string[]): void {
+    for (const [at, { present }] of this.columns.entries()) present.textContent = texts[at];
+  }
+
   move([top, bottom]: DepthRange): void {
     const [least, most] = this.limits;
     const span = Math.min(Math.max(bottom - top, MIN_SPAN), most - least);
@@ -87,11 +93,11 @@ export class DepthTracks implements DepthView {
   }
 
   private addColumn(root: HTMLElement, track: Track, at: number): Column {
-    const [area, readout, scale] = [el('.plot'), el('.readout'), el('.scale')];
+    const [area, readout, present, scale] = [el('.plot'), el('.readout'), el('.present'), el('.scale')];
     const title = el('.track-title', el('b', track.title), ' ', el('span', track.unit));
     const colour = track.curves.length === 1 ? colourOf(track.curves[0], 0) : 'ink';
     root.append(
-      styled(el('.track-head', title, scale), { 'grid-column': at + 2, color: `var(--${colour})` }),
+      styled(el('.track-head', title, present, scale), { 'grid-column': at + 2, color: `var(--${colour})` }),
       styled(area, { 'grid-column': at === 0 ? '1 / 3' : at + 2 }),
       styled(el('.track-frame', readout), { 'grid-column': at + 2 }),
     );
@@ -104,7 +110,7 @@ export class DepthTracks implements DepthView {
         scale.replaceChildren(scaleEnd(drawn.scales.y.min), scaleEnd(drawn.scales.y.max));
       },
     });
-    return { plot, area, readout, release: keepFitted(plot, area) };
+    return { plot, area, readout, present, release: keepFitted(plot, area) };
   }
 
   /** Shows every curve's value at the depth under the pointer. */

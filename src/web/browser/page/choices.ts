@@ -1,0 +1,47 @@
+import { HORIZONS_M } from '../../../features/horizons.js';
+import { DISPLAY_SETS } from '../../display-units.js';
+import { button, el } from '../dom.js';
+
+/** Something that a person picks, and the browser remembers. A kiosk may set it in the address, as `?units=oilfield`. */
+export class Choice<Option extends string | number> {
+  value: Option;
+
+  constructor(
+    private readonly name: string,
+    private readonly options: readonly Option[],
+    fallback = options[0],
+  ) {
+    const wanted = new URLSearchParams(location.search).get(name) ?? storage()?.getItem(name);
+    this.value = options.find((option) => String(option) === wanted) ?? fallback;
+  }
+
+  control(label: (option: Option) => string, onChange: () => void): HTMLElement {
+    const pick = (option: Option): void => {
+      this.value = option;
+      storage()?.setItem(this.name, String(option));
+      onChange();
+    };
+    const buttons = this.options.map((option) => button(label(option), () => pick(option), option === this.value));
+    return el('.choice', ...buttons);
+  }
+}
+
+/** A browser that is set to store nothing throws at the first touch. */
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+export const choices = {
+  units: new Choice('units', DISPLAY_SETS),
+  theme: new Choice('theme', ['dark', 'light'] as const),
+  ahead: new Choice('ahead', HORIZONS_M, 10),
+};
+
+/** An index into `HORIZONS_M`. */
+export function chosenHorizon(): number {
+  return HORIZONS_M.indexOf(choices.ahead.value);
+}

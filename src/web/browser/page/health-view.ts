@@ -1,0 +1,119 @@
+import { isNumericChannel } from '../../../drilling/channels.js';
+import { type DisplayUnits, NO_VALUE } from '../../display-units.js';
+import type { GatewayStatus, Moment, Reading } from '../../feed.js';
+import { figure } from '../../figures.js';
+import { isAlert } from '../../marks.js';
+import { duration, inWords } from '../../words.js';
+import { byId, type Child, el, fill } from '../dom.js';
+import type { Rig } from './rig.js';
+
+type Verdict = 'good' | 'bad' | 'plain';
+
+/** All that a float32 holds. */
+const RAW_DIGITS = 7;
+
+function size(bytes: number): string {
+  return bytes < 1e9 ? `${figure(bytes / 1e6, 1)} MB` : `${figure(bytes / 1e9, 1)} GB`;
+}
+
+function localTime(time: string | number | null): string {
+  return time === null ? NO_VALUE : new Date(time).toLocaleString('sv-SE');
+}
+
+function summary(title: string, verdict: Verdict, value: string, ...notes: Child[]): HTMLElement {
+  return el('.card.summary', el('h2', title), el(`b.${verdict}`, value), ...notes.map((note) => note && el('p', note)));
+}
+
+function summaries({ uplink, backlog, store, model, provider, update, ...gateway }: GatewayStatus): HTMLElement {
+  const upS = (Date.parse(gateway.time) - Date.parse(gateway.started)) / 1000;
+  const progress = update.progress_pct === null ? '' : ` ${update.progress_pct}%`;
+  const failed = ['stalled', 'refused', 'rolled_back'].includes(update.state);
+  return el(
+    '.summaries',
+    uplink === null
+      ? summary('Uplink', 'plain', 'Not set up', 'Everything is only stored')
+      : summary(
+          'Uplink',
+          uplink ? 'good' : 'bad',
+          uplink ? 'Connected' : 'Down',
+          `${figure(backlog, 0)} messages waiting`,
+        ),
+    summary(
+      'Disk',
+      store.writable ? 'good' : 'bad',
+      store.writable ? `${size(store.disk_free_bytes)} free` : 'Cannot write',
+      `Store ${size(store.used_bytes)} of ${size(store.cap_bytes)}`,
+    ),
+    summary('Model', 'plain', model, provider ? `Runs on ${provider}` : 'No trained model is running'),
+    summary('Update', failed ? 'bad' : 'plain', inWords(update.state) + progress, update.model, update.reason),
+    summary(
+      'Gateway',
+      'plain',
+      `Up ${duration(upS)}`,
+      `rigcast ${gateway.version}, ${figure(store.samples, 0)} samples`,
+    ),
+  );
+}
+
+function table(name: string, columns: string[], rows: HTMLElement[]): HTMLElement {
+  const head = el('thead', el('tr', ...columns.map((column) => el('th', column))));
+  return el('.scroller', el(`table.${name}`, head, el('tbody', ...rows)));
+}
+
+function row(className: string, cells: string[]): HTMLElement {
+  return el(`tr.${className}`, ...cells.map((cell) => el('td', cell)));
+}
+
+function converted({ channel, value }: Reading, units: DisplayUnits): string {
+  if (value === null) return NO_VALUE;
+  if (channel === 'time') return localTime(value);
+  return isNumericChannel(channel) ? units.text(channel, Number(value), 2) : String(value);
+}
+
+function readingRow(reading: Reading, { channels }: Moment, units: DisplayUnits): HTMLElement {
+  const { channel, origin, raw, rawUnit, value, ageMs } = reading;
+  const shown = typeof raw === 'number' && !Number.isInteger(raw) ? Number(raw.toPrecision(RAW_DIGITS)) : raw;
+  const age = ageMs === null ? 'never' : duration(ageMs / 1000);
+  const unused = value === null || channels[channel] === null;
+  const rawText = raw === null ? NO_VALUE : `${shown} ${rawUnit ?? ''}`;
+  return row(unused ? 'bad' : '', [channel, origin, rawText, converted(reading, units), age]);
+}
+
+function sources(moment: Moment, units: DisplayUnits): HTMLElement[] {
+  return moment.status.sources.map(({ name, connected, error, updates, rejected }, at) => {
+    const rows = moment.readings[at].map((reading) => readingRow(reading, moment, units));
+    return el(
+      'section.card.source',
+      el(
+        'h3',
+        name,
+        el(connected ? 'b.good' : 'b.bad', connected ? 'Connected' : 'Not connected'),
+        el('small', `${figure(updates, 0)} updates, ${figure(rejected, 0)} rejected`),
+      ),
+      el('p.bad', error),
+      rows.length > 0
+        ? table('readings', ['Channel', 'From', 'Raw', 'Converted', 'Age'], rows)
+        : el('p', 'Nothing yet.'),
+    );
+  });
+}
+
+export function showHealth({ moment, recentEvents }: Rig, units: DisplayUnits): void {
+  if (!moment) return;
+  const { status } = moment;
+  const events = recentEvents.toReversed().map((event) => {
+    const cells = [localTime(event.time), units.length(event.depth_m), event.message];
+    return row(isAlert(event) ? 'warning' : '', cells);
+  });
+  fill(
+    byId('health'),
+    el('ul.card.problems', ...status.problems.map((problem) => el('li', problem))),
+    summaries(status),
+    el('.sources', ...sources(moment, units)),
+    el(
+      'section.card',
+      el('h3', 'Recent events'),
+      events.length > 0 ? table('events', ['Time', 'Depth', 'Event'], events) : el('p', 'None yet.'),
+    ),
+  );
+}

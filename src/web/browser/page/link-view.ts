@@ -1,0 +1,36 @@
+import { duration } from '../../words.js';
+import { byId, type Child, el, fill } from '../dom.js';
+import type { Rig } from './rig.js';
+
+/** A depth older than this is not yet stale, but its age is worth showing. */
+const LATE_S = 10;
+
+function alarm({ link, heardAt, depthAgeS, moment }: Rig): Child[] {
+  if (link === 'lost') {
+    const silence = duration((Date.now() - heardAt) / 1000);
+    return [el('b', 'No connection'), `Nothing from the gateway for ${silence}. Trying again.`];
+  }
+  if (link !== 'stale') return [];
+  const since = depthAgeS === null ? 'No depth is arriving.' : `No depth has arrived for ${duration(depthAgeS)}.`;
+  const cause = moment?.status.sources.find(({ error }) => error)?.error;
+  return [el('b', 'No rig data'), since, cause && el('small', cause)];
+}
+
+/** Says whether what is on the page can be trusted. */
+export function showLink(rig: Rig): void {
+  const { link, depthAgeS, moment } = rig;
+  const late = link === 'live' && depthAgeS !== null && depthAgeS > LATE_S;
+  const words = { connecting: 'Connecting', live: 'Live', stale: 'No rig data', lost: 'No connection' }[link];
+  document.body.dataset.link = late ? 'late' : link;
+  fill(
+    byId('link'),
+    late ? `Last data ${duration(depthAgeS)} ago` : words,
+    el('time', new Date().toLocaleTimeString('en-GB')),
+  );
+  fill(byId('alarm'), ...alarm(rig));
+  const problems = link === 'lost' ? 0 : (moment?.status.problems.length ?? 0);
+  fill(byId('problems'), problems > 0 && `${problems} ${problems === 1 ? 'problem' : 'problems'}: see Health`);
+  if (!moment) return;
+  fill(byId('rig'), moment.status.rig);
+  document.title = `${moment.status.rig} · ${words} · rigcast`;
+}

@@ -1,0 +1,99 @@
+import type { AdviceGrid, Forecast } from '../../../infer/forecast.js';
+import type { FeedMessages, Moment } from '../../feed.js';
+import type { WellEvent } from '../../marks.js';
+import type { Metre } from '../../metre.js';
+
+/** A forecast made further than this from the bottom of the hole is about other rock. */
+const FORECAST_REACH_M = 5;
+/** These bound a page that is left open for months. */
+const RECENT_EVENTS = 40;
+const MAX_HOLE_EVENTS = 8000;
+
+export type Link = 'connecting' | 'live' | 'stale' | 'lost';
+
+/** All that the page knows. */
+export class Rig {
+  /** The place in the gateway's store up to which the history is known. */
+  place = { stream: '', row: 0, event: 0 };
+  /** The hole as it is now: depth rises, and what a sidetrack or a new well has replaced is gone. */
+  metres: Metre[] = [];
+  holeEvents: WellEvent[] = [];
+  recentEvents: WellEvent[] = [];
+  grid: AdviceGrid | null = null;
+  moment: Moment | null = null;
+  /** Counts changes to the history. */
+  revision = 0;
+  link: Link = 'connecting';
+  /** When the last moment came, by the browser's clock. */
+  heardAt = Date.now();
+  private latest: Forecast | null = null;
+
+  readonly take: { [Name in keyof FeedMessages]: (data: FeedMessages[Name]) => void } = {
+    start: ({ stream, resumed }) => {
+      if (resumed) return;
+      this.place = { stream, row: 0, event: 0 };
+      [this.metres, this.holeEvents, this.recentEvents, this.latest, this.grid] = [[], [], [], null, null];
+      this.revision++;
+    },
+    metres: ({ seq, metres }) => {
+      for (const metre of metres) {
+        while ((this.metres.at(-1)?.depth ?? -1) >= metre.depth) this.metres.pop();
+        this.metres.push(metre);
+      }
+      this.place.row = seq;
+      this.revision++;
+    },
+    events: ({ seq, events }) => {
+      for (const event of events) {
+        const top = event.type === 'new_run' ? event.depth_m : null;
+        if (top !== null) this.holeEvents = this.holeEvents.filter(({ depth_m }) => (depth_m ?? 0) <= top);
+        this.holeEvents.push(event);
+      }
+      this.holeEvents = this.holeEvents.slice(-MAX_HOLE_EVENTS);
+      this.recentEvents = [...this.recentEvents, ...events].slice(-RECENT_EVENTS);
+      this.place.event = seq;
+      this.revision++;
+    },
+    outlook: ({ forecast, grid }) => {
+      [this.latest, this.grid] = [forecast, grid];
+    },
+    moment: (moment) => {
+      this.moment = moment;
+      this.link = moment.stale ? 'stale' : 'live';
+      this.heardAt = Date.now();
+    },
+  };
+
+  /** A channel's value now. Nothing is known of now unless the link is live. */
+  now(channel: string): number | null {
+    const value = this.link === 'live' ? this.moment?.channels[channel] : null;
+    return typeof value === 'number' ? value : null;
+  }
+
+  get state(): string | null {
+    return this.link === 'live' ? (this.moment?.state ?? null) : null;
+  }
+
+  get drilling(): boolean {
+    return this.state === 'rotary_drilling' || this.state === 'sliding';
+  }
+
+  /** On a rig with no hole depth channel, the bit's depth stands in while it is at the bottom. */
+  get holeDepth(): number | null {
+    const bit = this.now('bit_depth');
+    return this.now('hole_depth') ?? (bit === null || this.drilling ? bit : Math.max(bit, this.latest?.depth_m ?? bit));
+  }
+
+  /** The latest forecast, while it still speaks of the rock at the bit. */
+  get forecast(): Forecast | null {
+    const { latest, holeDepth } = this;
+    return latest && holeDepth !== null && Math.abs(holeDepth - latest.depth_m) <= FORECAST_REACH_M ? latest : null;
+  }
+
+  /** Seconds since any source gave a depth; null if none has since the gateway started. */
+  get depthAgeS(): number | null {
+    const depths = this.moment?.readings.flat().filter(({ channel }) => /^(hole|bit)_depth$/.test(channel)) ?? [];
+    const ages = depths.flatMap(({ ageMs, value }) => (ageMs === null || value === null ? [] : [ageMs / 1000]));
+    return ages.length > 0 ? Math.min(...ages) : null;
+  }
+}

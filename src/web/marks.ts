@@ -1,0 +1,51 @@
+import type { Mark } from './chart.js';
+import type { DisplayUnits } from './display-units.js';
+import { figure } from './figures.js';
+import type { Metre } from './metre.js';
+import { duration, inWords } from './words.js';
+
+/** An event as the `event` topic carries it. */
+export interface WellEvent {
+  type: string;
+  time: string | null;
+  depth_m: number | null;
+  message: string;
+  detail: Record<string, string | number | boolean | null>;
+}
+
+/** Events about the gateway itself, which say nothing of the hole. */
+const HOUSEKEEPING = /^(source|store|disk|model|update|release|checkpoint|forecast|clock)_/;
+const NOTES = ['data_gap', 'depth_correction'];
+
+/** Any event that is not known to be routine is an alert, so that a new kind is never hidden. */
+export function isAlert({ type }: WellEvent): boolean {
+  return !['connection', 'new_run', ...NOTES].includes(type) && !HOUSEKEEPING.test(type);
+}
+
+function markOf(event: WellEvent): Omit<Mark, 'depth'> | undefined {
+  const { type, detail } = event;
+  const seconds = Number(detail.duration_s);
+  if (type === 'connection') return { kind: 'connection', label: `Connection ${figure(seconds / 60, 1)} min` };
+  if (type === 'data_gap') return { kind: 'note', label: `No data for ${duration(seconds)}` };
+  if (NOTES.includes(type)) return { kind: 'note', label: inWords(type) };
+  const channel = typeof detail.channel === 'string' ? `: ${inWords(detail.channel)}` : '';
+  return isAlert(event) ? { kind: 'alert', label: inWords(type) + channel } : undefined;
+}
+
+/** Connections, alerts, new runs and formation tops. */
+export function marksOf(metres: readonly Metre[], events: readonly WellEvent[], units: DisplayUnits): Mark[] {
+  const marks: Mark[] = [];
+  const add = (depth: number | null, mark: Omit<Mark, 'depth'> | undefined): void => {
+    const shown = units.value('hole_depth', depth);
+    if (mark && shown !== null) marks.push({ ...mark, depth: shown });
+  };
+  let formation: string | undefined;
+  for (const [at, metre] of metres.entries()) {
+    if (at > 0 && metre.run !== metres[at - 1].run) add(metre.depth - 1, { kind: 'bit', label: `Run ${metre.run}` });
+    if (!metre.formation || metre.formation === formation) continue;
+    formation = metre.formation;
+    add(metre.depth - 1, { kind: 'note', label: formation });
+  }
+  for (const event of events) add(event.depth_m, markOf(event));
+  return marks;
+}

@@ -1,0 +1,28 @@
+import { figure } from './figures.js';
+
+const NAMES: Record<string, string> = {
+  rop: 'ROP',
+  wob: 'WOB',
+  rpm: 'RPM',
+  spp: 'SPP',
+  mse: 'MSE',
+  ecd: 'ECD',
+  tvd: 'TVD',
+  flow_in: 'Flow',
+};
+
+/** A snake_case name of a state, channel or event, as a driller would write it. */
+export function inWords(name: string): string {
+  const spell = (word: string): string => (Object.hasOwn(NAMES, word) ? NAMES[word] : word);
+  const words = spell(name).split('_').map(spell).join(' ');
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Such as `45 s`, `12 min`, `3 h 05 min` or `4.5 days`. */
+export function duration(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 59.5) return `${Math.round(seconds)} s`;
+  if (minutes < 60) return `${minutes} min`;
+  if (minutes >= 48 * 60) return `${figure(minutes / (24 * 60), 1)} days`;
+  return `${Math.floor(minutes / 60)} h ${String(minutes % 60).padStart(2, '0')} min`;
+}
