@@ -11,7 +11,7 @@ const ahead = z.object({
 });
 
 const score = z.object({
-  scored_m: figure('Metres scored on this run.'),
+  scored_m: figure('Metres scored so far.'),
   error_ratio: z.array(z.number().nullable()).describe("For each of `ahead`, the error as a share of persistence's."),
 });
 

@@ -50,6 +50,8 @@ interface Expert {
 export interface Answer {
   question: Question;
   experts: Expert[];
+  /** Each expert's say in the answer. */
+  weights: number[];
   /** The members' mean, as a log ratio to the level. */
   trained: number | null;
   bounds: Bounds;
@@ -123,6 +125,7 @@ export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
   const trained =
     members.length > 0 ? members.reduce((sum, { share }, i) => sum + share * experts[i].logRatio, 0) : null;
   let logRatio = trained ?? 0;
+  let weights = members.map(({ share }) => share);
   if (adapt) {
     const add = (name: keyof typeof PRIORS, logRatio: number, share = 1): number =>
       experts.push({ name, prior: PRIORS[name] * share, logRatio });
@@ -130,13 +133,13 @@ export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
     add('pace', Math.log(pace / level));
     add('own', linear(blend.own, x));
     if (trained !== null) add('corrected', trained + linear(blend.correction, x), trust);
-    const weights = expertWeights(blend.records, experts, paceOfLearning(blend.lengthM).weighting);
+    weights = expertWeights(blend.records, experts, paceOfLearning(blend.lengthM).weighting);
     logRatio = experts.reduce((sum, expert, i) => sum + weights[i] * expert.logRatio, 0);
   }
   const rop = level * Math.exp(logRatio);
   const bounds = conformalBounds(blend.conformal);
   const [low, high] = bounds.map((bound, side) => rop * Math.max(LOWEST_SHARE, 1 + bound * spread[side]));
-  return { question, experts, trained, bounds, rop, low, high };
+  return { question, experts, weights, trained, bounds, rop, low, high };
 }
 
 /** Learns from the ROP that followed an answer. `sameModel` is false when the model has changed since. */

@@ -12,9 +12,9 @@ export interface Ahead {
   high_m_h: number;
 }
 
-/** How the forecasts have done on this run, over about the last 500 m. */
+/** How the forecasts have done on this rig, over about the last 500 m. */
 export interface Score {
-  /** Metres scored so far on this run. */
+  /** Metres scored so far. */
   scored_m: number;
   /** For each of `ahead`: mean absolute error over persistence's. Below 1 beats it; null until there are enough cases. */
   error_ratio: (number | null)[];
@@ -117,7 +117,7 @@ export interface Forecast {
 export interface RowResult {
   row: DepthRow;
   forecast: Forecast;
-  /** Too large to send with every forecast. Null without WOB and RPM. */
+  /** Too large to send with every forecast. Null unless the row was drilled rotating, with WOB and RPM. */
   grid: AdviceGrid | null;
   events: RigEvent[];
 }

@@ -6,6 +6,8 @@ import { extend } from '../features/trail.js';
 import { Adaptation, type AdaptationState } from './adaptation.js';
 import type { Bundle } from './bundle.js';
 import { BUILT_IN_MODEL, type Forecast, type RowResult } from './forecast.js';
+import { Insight, type InsightState } from './insight/insight.js';
+import type { Manifest } from './manifest.js';
 import { type MemberForecast, Members } from './members.js';
 import type { ModelRunner } from './runner.js';
 import { type ForecastSettings, forecastSettingsSchema } from './settings.js';
@@ -15,8 +17,14 @@ export interface Model {
   runner: ModelRunner;
 }
 
+interface RowModel {
+  id: string;
+  channels: Manifest['channels'];
+  members: Members;
+}
+
 /** Raise this with any change to the state's shape. An older snapshot is refused, and rebuilt from stored rows. */
-const SNAPSHOT_VERSION = 1;
+const SNAPSHOT_VERSION = 2;
 /** A new model is warmed on this many past rows, which is past the longest window. */
 const WARM_ROWS = 250;
 
@@ -30,6 +38,7 @@ interface Snapshot {
   version: number;
   intake: Intake;
   adaptation: AdaptationState;
+  insight: InsightState;
 }
 
 function restore(bytes: Uint8Array): Snapshot {
@@ -48,15 +57,17 @@ function rounded(rop: number): number {
 export class Forecaster {
   private readonly intake: Intake;
   private readonly adaptation: Adaptation;
-  private model: { id: string; members: Members } | null = null;
+  private readonly insight: Insight;
+  private model: RowModel | null = null;
   private queue: Promise<unknown> = Promise.resolve();
 
   /** Throws if the snapshot cannot be read. */
   constructor(settings: Partial<ForecastSettings> = {}, snapshot?: Uint8Array) {
-    const { adapt } = forecastSettingsSchema.parse(settings);
+    const parsed = forecastSettingsSchema.parse(settings);
     const saved = snapshot && restore(snapshot);
     this.intake = saved?.intake ?? { recent: [], features: null };
-    this.adaptation = new Adaptation(adapt, saved?.adaptation);
+    this.adaptation = new Adaptation(parsed.adapt, saved?.adaptation);
+    this.insight = new Insight(parsed, saved?.insight);
   }
 
   /** Takes effect from the next row pushed, with no new warm-up. */
@@ -70,7 +81,7 @@ export class Forecaster {
     const members = new Members(manifest.members, model.runner, saved);
     if (!saved) for (const row of this.intake.recent) members.warm(row);
     this.intake.features = { model: id, streams: members.state };
-    this.model = { id, members };
+    this.model = { id, channels: manifest.channels, members };
   }
 
   /**
@@ -82,14 +93,19 @@ export class Forecaster {
     extend(intake.recent, row, WARM_ROWS);
     if (!model) intake.features = null;
     const asked = model?.members.push(row).catch(() => null);
-    return this.inTurn(async () => this.complete(row, model?.id ?? BUILT_IN_MODEL, (await asked) ?? null));
+    return this.inTurn(async () => this.complete(row, model, (await asked) ?? null));
   }
 
   /** The state after every row pushed so far. */
   snapshot(): Promise<Uint8Array> {
     const intake = structuredClone(this.intake);
     return this.inTurn(async () =>
-      serialize({ version: SNAPSHOT_VERSION, intake, adaptation: this.adaptation.state } satisfies Snapshot),
+      serialize({
+        version: SNAPSHOT_VERSION,
+        intake,
+        adaptation: this.adaptation.state,
+        insight: this.insight.state,
+      } satisfies Snapshot),
     );
   }
 
@@ -99,36 +115,26 @@ export class Forecaster {
     return result;
   }
 
-  private complete(row: DepthRow, model: string, members: MemberForecast[] | null): RowResult {
-    const { ahead, expected } = this.adaptation.push(row, model, members);
+  private complete(row: DepthRow, model: RowModel | null, members: MemberForecast[] | null): RowResult {
+    const answers = this.adaptation.push(row, model?.id ?? BUILT_IN_MODEL, members);
+    const ahead = answers.ahead.map(({ rop, low, high }, i) => ({
+      length_m: HORIZONS_M[i],
+      rop_m_h: rounded(rop),
+      low_m_h: rounded(low),
+      high_m_h: rounded(high),
+    }));
+    const took = model && members ? { model: model.id, channels: model.channels, members } : null;
+    const { fields, grid, events } = this.insight.push(row, { ahead, answers, learnt: this.adaptation.state, took });
     const forecast: Forecast = {
       time: row.time === null ? null : new Date(row.time).toISOString(),
       run: row.run,
       depth_m: row.depth,
-      model: members ? model : BUILT_IN_MODEL,
+      model: took?.model ?? BUILT_IN_MODEL,
       measured_m_h: rounded(row.rop),
-      expected_m_h: expected && rounded(expected.rop),
-      ahead: ahead.map(({ rop, low, high }, i) => ({
-        length_m: HORIZONS_M[i],
-        rop_m_h: rounded(rop),
-        low_m_h: rounded(low),
-        high_m_h: rounded(high),
-      })),
-      score: { scored_m: 0, error_ratio: HORIZONS_M.map(() => null) },
-      eta: { stand: null, target: null },
-      mse: null,
-      drivers: [],
-      attention: null,
-      advice: {
-        status: 'cannot_tell',
-        reason: 'no_evidence',
-        message: 'No advice.',
-        present: null,
-        step: null,
-        gain: null,
-        founder_wob_kn: null,
-      },
+      expected_m_h: answers.expected && rounded(answers.expected.rop),
+      ahead,
+      ...fields,
     };
-    return { row, forecast, grid: null, events: [] };
+    return { row, forecast, grid, events };
   }
 }

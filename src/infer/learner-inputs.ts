@@ -37,6 +37,11 @@ export function learnerWidth(target: number): number {
   return SUMMARY_USED[target].length + (target === EXPECTED ? LEARNER_RECIPE.applied.length : 0) + 1;
 }
 
+/** The columns that begin a target's inputs. The intercept is always the last input. */
+export function learnerColumnNames(target: number): string[] {
+  return SUMMARY_USED[target].map((i) => LEARNER_RECIPE.summary[i].name);
+}
+
 export function learnerInputs(target: number, { summary }: Features, applied: ArrayLike<number> = []): Float32Array {
   const used = SUMMARY_USED[target];
   const x = new Float32Array(learnerWidth(target)).fill(INTERCEPT);

@@ -1,64 +1,116 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import type { RigEvent } from '../../drilling/event.js';
 import { InputError } from '../../errors.js';
-import { BUILT_IN_MODEL } from '../../infer/forecast.js';
+import { BUILT_IN_MODEL, type RowResult } from '../../infer/forecast.js';
 import { FORECAST_COLUMNS } from '../../infer/forecast-columns.js';
 import { Forecaster } from '../../infer/forecaster.js';
 import { openModel } from '../../infer/open-model.js';
 import { type Log, openLog } from '../../ingest/files/log.js';
 import { readRows } from '../../ingest/files/log-rows.js';
-import { type Cell, writeTable } from '../../ingest/files/write.js';
+import { type Cell, type Destination, writeTable } from '../../ingest/files/write.js';
+import { addForecastOptions, type ForecastFlags, type Replay, replayFrom } from '../forecast-options.js';
 import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
 import { type JsonFlag, jsonOption, printResult } from '../options.js';
 import { noNewHole } from '../wells.js';
 
-interface Flags extends LogFlags, JsonFlag {
+interface Flags extends LogFlags, ForecastFlags, JsonFlag {
   output: string;
   model?: string;
-  adapt: boolean;
+  events?: string;
+}
+
+interface Tally {
+  rows: number;
+  alerts: RigEvent[];
+  last: RowResult | null;
 }
 
 export function define(command: Command): void {
   command
     .argument('<file>', 'a log, a folder of its parts, or - for standard input')
     .requiredOption('-o, --output <file>', 'a .csv file, or - for standard output')
-    .option('-m, --model <file>', 'a model bundle (default: the built-in forecaster)')
-    .option('--no-adapt', "give the model's own forecasts, with no learning from this well")
+    .option('-m, --model <file>', "a model bundle (default: the config's, or the built-in forecaster)")
+    .option('--events <file>', 'a .csv file for the alerts')
     .addOption(jsonOption());
+  addForecastOptions(command.optionsGroup('As on the rig (flags override the config):'));
   addLogOptions(command.optionsGroup('Reading the log:')).action(predict);
 }
 
-async function* forecastLines(log: Log, forecaster: Forecaster): AsyncGenerator<Cell[][]> {
-  let any = false;
-  for await (const rows of readRows(log)) {
+async function* forecastLines(
+  log: Log,
+  replay: Replay,
+  forecaster: Forecaster,
+  tally: Tally,
+): AsyncGenerator<Cell[][]> {
+  for await (const rows of readRows(log, replay.thresholds, replay.constants)) {
     const lines: Cell[][] = [];
     for (const row of rows) {
-      const { forecast } = await forecaster.push(row);
+      tally.last = await forecaster.push(row);
+      const { forecast, events } = tally.last;
       lines.push(FORECAST_COLUMNS.map(({ read }) => read(forecast)));
+      tally.alerts.push(...events);
     }
-    any = true;
+    tally.rows += rows.length;
     yield lines;
   }
-  if (!any) throw noNewHole(log);
+  if (!tally.last) throw noNewHole(log);
+}
+
+/** The forecasts are written from within, so that a bad name for the alerts is refused before anything is replaced. */
+function writeAlerts(destination: Destination, writeForecasts: () => Promise<unknown>, tally: Tally): Promise<unknown> {
+  async function* lines(): AsyncGenerator<Cell[][]> {
+    await writeForecasts();
+    yield tally.alerts.map(({ depth, time, type, message }) => [
+      depth,
+      new Date(time ?? Number.NaN).toJSON(),
+      type,
+      message,
+    ]);
+  }
+  return writeTable(destination, ['depth_m', 'time', 'type', 'message'], lines());
+}
+
+function checkOutputs({ output, events, json }: Flags): void {
+  if (json && (output === '-' || events === '-')) {
+    throw new InputError(
+      `--json and ${output === '-' ? '-o' : '--events'} - both need standard output. Write to a file.`,
+    );
+  }
+  if (events !== undefined && resolve(events) === resolve(output)) {
+    throw new InputError(`-o and --events both name ${output}. Write the alerts to another file.`);
+  }
 }
 
 async function predict(path: string, flags: Flags): Promise<void> {
-  const { output } = flags;
-  if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
-  const model = flags.model === undefined ? null : await openModel(flags.model);
+  const { output, events } = flags;
+  checkOutputs(flags);
+  const replay = await replayFrom(flags);
+  const modelPath = flags.model ?? replay.model;
+  const model = modelPath === undefined ? null : await openModel(modelPath);
   const log = await openLog(path, logOptionsFrom(flags));
-  const forecaster = new Forecaster({ adapt: flags.adapt });
+  const forecaster = new Forecaster(replay.forecast);
   forecaster.setModel(model);
 
-  const inputs = [...log.paths, flags.mapFile ?? [], flags.model ?? []].flat();
+  const inputs = [...log.paths, flags.mapFile ?? [], flags.config ?? [], modelPath ?? []].flat();
   const header = FORECAST_COLUMNS.map(({ name }) => name);
-  const rows = await writeTable({ path: output, inputs }, header, forecastLines(log, forecaster));
-  const known: readonly string[] = [...log.channels, 'rop'];
+  const tally: Tally = { rows: 0, alerts: [], last: null };
+  const writeForecasts = (): Promise<number> =>
+    writeTable({ path: output, inputs }, header, forecastLines(log, replay, forecaster, tally));
+  await (events === undefined ? writeForecasts() : writeAlerts({ path: events, inputs }, writeForecasts, tally));
+
+  const known: readonly string[] = [...log.channels, ...Object.keys(replay.constants), 'rop'];
   const lacking = Object.keys(model?.bundle.manifest.channels ?? {}).filter((channel) => !known.includes(channel));
   const warnings = [...log.warnings];
   if (lacking.length > 0)
     warnings.push(`The model reads ${lacking.join(', ')}, which ${log.name} lacks; it ran without.`);
   printWarnings({ warnings });
+  if (output === '-' || events === '-') return;
+  const { rows, alerts, last } = tally;
   const id = model?.bundle.id ?? BUILT_IN_MODEL;
-  if (output !== '-')
-    printResult(flags, { output, rows, model: id, warnings }, `Wrote ${rows} forecasts by ${id} to ${output}.`);
+  printResult(
+    flags,
+    { output, rows, model: id, alerts: alerts.length, warnings, last: last?.forecast, grid: last?.grid },
+    `Wrote ${rows} forecasts by ${id} to ${output}. Alerts: ${alerts.length}.`,
+  );
 }

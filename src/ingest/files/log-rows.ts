@@ -4,6 +4,7 @@ import type { DepthRow } from '../../drilling/depth-row.js';
 import { RigTracker } from '../../drilling/rig-tracker.js';
 import type { Thresholds } from '../../drilling/thresholds.js';
 import { InputError } from '../../errors.js';
+import { type ConstantsConfig, constantsFiller } from '../sources/constants.js';
 import { SampleMerger } from '../sources/merge.js';
 import type { FileRecord } from './decode.js';
 import { depthOf } from './indexing.js';
@@ -53,11 +54,17 @@ export function whyNoRows({ channels, files }: Log): string | undefined {
 }
 
 /** A log's depth rows, in batches. A log in which no whole metre is drilled gives none. */
-export async function* readRows(log: Log, thresholds?: Partial<Thresholds>): AsyncGenerator<DepthRow[]> {
+export async function* readRows(
+  log: Log,
+  thresholds?: Partial<Thresholds>,
+  constants: ConstantsConfig = {},
+): AsyncGenerator<DepthRow[]> {
   const lack = whyNoRows(log);
   if (lack) throw new InputError([`${log.path} ${lack} `, ...log.warnings].join('\n'));
   const makeRows = rowMakerFor(log, thresholds);
+  const fillConstants = constantsFiller(constants);
   for await (const records of log.records()) {
+    records.forEach(fillConstants);
     const rows: DepthRow[] = [];
     for (const record of records) for (const row of makeRows(record)) rows.push(row);
     if (rows.length > 0) yield rows;

@@ -1,27 +1,8 @@
 import { z } from 'zod';
-import { CHANNEL_UNITS, type NumericChannel, PHYSICAL_RANGE, type Readings } from '../../drilling/channels.js';
-import { acceptedUnits, findUnit, toCanonical } from '../../drilling/units.js';
+import type { Readings } from '../../drilling/channels.js';
+import { canonicalValue, quantity } from '../../drilling/quantity.js';
 
-/** A number, a fraction as bit sizes have them (`12 1/4`), and a unit. */
-const QUANTITY = /^(\d+(?:\.\d+)?)(?:[ -](\d+)\/(\d+))?\s*(\S.*)$/;
 const MAX_FORMATION_TOPS = 1000;
-
-/** NaN unless the text is a number and one of the channel's units. */
-function canonicalValue(channel: NumericChannel, text: string): number {
-  const [, whole, numerator = 0, denominator = 1, label = ''] = QUANTITY.exec(text.trim()) ?? [];
-  const unit = findUnit(channel, label);
-  return unit ? toCanonical(Number(whole) + Number(numerator) / Number(denominator), unit) : Number.NaN;
-}
-
-function quantity(channel: NumericChannel, example: string): z.ZodString {
-  const [min, max] = PHYSICAL_RANGE[channel];
-  const error = `must be a number and its unit, such as "${example}"; the units are ${acceptedUnits(channel)}`;
-  return z.string({ error }).superRefine((text, context) => {
-    const value = canonicalValue(channel, text);
-    if (Number.isNaN(value)) context.addIssue(error);
-    else if (value < min || value > max) context.addIssue(`must be from ${min} to ${max} ${CHANNEL_UNITS[channel]}`);
-  });
-}
 
 const formationTop = z.strictObject({
   name: z.string().min(1).describe("The formation's name."),

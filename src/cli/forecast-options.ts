@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import type { z } from 'zod';
+import type { Thresholds } from '../drilling/thresholds.js';
+import { InputError } from '../errors.js';
+import { type ForecastSettings, forecastSettingsSchema } from '../infer/settings.js';
+import { type ConstantsConfig, constantsSchema } from '../ingest/sources/constants.js';
+import { configOption, numberFrom } from './options.js';
+
+export interface ForecastFlags {
+  config?: string;
+  adapt: boolean;
+  targetDepth?: string;
+  standLength?: string;
+  connectionMinutes?: number;
+  minWob?: string;
+  maxWob?: string;
+  minRpm?: number;
+  maxRpm?: number;
+  bitSize?: string;
+}
+
+/** What a replay takes from the rig's config and the flags. */
+export interface Replay {
+  forecast: ForecastSettings;
+  constants: ConstantsConfig;
+  thresholds?: Partial<Thresholds>;
+  model?: string;
+}
+
+export function addForecastOptions(command: Command): Command {
+  return command
+    .addOption(configOption().makeOptionMandatory(false))
+    .option('--no-adapt', "give the model's own forecasts, with no learning from this well")
+    .option('--target-depth <depth>', "the depth to give a time to, such as '10500 ft'")
+    .option('--stand-length <length>', "used until connections have shown it, such as '93 ft'")
+    .option('--connection-minutes <n>', 'used until connections have been timed', numberFrom(0, 240))
+    .option('--min-wob <weight>', "the least WOB to advise, such as '10 klbf'")
+    .option('--max-wob <weight>', "the most WOB to advise, such as '35 klbf' or '16 tonne'")
+    .option('--min-rpm <n>', 'the least RPM to advise', numberFrom(1, 600))
+    .option('--max-rpm <n>', 'the most RPM to advise', numberFrom(1, 600))
+    .option('--bit-size <size>', "for MSE, where the log has none, such as '12 1/4 in'");
+}
+
+/** Lays flags over the config's settings. A flag has its key's name, with dashes. */
+function overlay<Schema extends z.ZodType>(
+  schema: Schema,
+  settings: object | undefined,
+  flags: object,
+): z.infer<Schema> {
+  const given = Object.entries(flags).filter(([, value]) => value !== undefined);
+  const result = schema.safeParse({ ...settings, ...Object.fromEntries(given) });
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => `--${String(path[0]).replaceAll('_', '-')} ${message}`);
+  throw new InputError(faults.join('\n'));
+}
+
+export async function replayFrom(flags: ForecastFlags): Promise<Replay> {
+  const config =
+    flags.config === undefined
+      ? undefined
+      : (await import('../gateway/config/load.js')).loadConfig(flags.config).config;
+  const forecast = overlay(forecastSettingsSchema, config?.forecast, {
+    adapt: flags.adapt ? undefined : false,
+    target_depth: flags.targetDepth,
+    stand_length: flags.standLength,
+    connection_minutes: flags.connectionMinutes,
+    min_wob: flags.minWob,
+    max_wob: flags.maxWob,
+    min_rpm: flags.minRpm,
+    max_rpm: flags.maxRpm,
+  });
+  const constants = overlay(constantsSchema, config?.constants, { bit_size: flags.bitSize });
+  return { forecast, constants, thresholds: config?.thresholds, model: config?.model };
+}

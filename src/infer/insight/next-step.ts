@@ -1,0 +1,138 @@
+import type { ParameterStep, Point } from './parameter-steps.js';
+import { chancePastFounder, type Effect, effectOf, founderOf, type Response } from './response.js';
+
+export type Control = keyof Point;
+const CONTROLS: readonly Control[] = ['wob', 'rpm'];
+
+/** The configured limits as logs; infinite where there is none. */
+export interface Limits {
+  lowest: Point;
+  highest: Point;
+}
+
+/** As logs: the largest step of each (about 12% and 15%), and the smallest worth a driller's while. */
+const STEP = { wob: 0.115, rpm: 0.14 };
+const SMALLEST_STEP = 0.055;
+/** Steps stop this far inside a limit, since no driller holds a setting exactly. */
+const LIMIT_MARGIN = 0.02;
+/** The run must have stepped a control this often before its effect is believed. */
+const LEAST_STEPS = 3;
+/** A gain is claimed only when it lies this many standard deviations above zero. */
+const SURE_DEVIATIONS = 2.3;
+/** Weight is added only while the founder point is unlikely to lie within this much above the new WOB. */
+const FOUNDER_MARGIN = 0.05;
+/** Chances of being past the founder point: the most at which weight is added, and the least at which it is taken off. */
+const PAST = { recommend: 0.3, test: 0.4, testTarget: 0.6, backOff: 0.5 };
+/** Testing stops once a move has been seen this often, counting each step by its age. */
+const ENOUGH_TESTS = 3;
+/** Tests go no further than this below the highest WOB tried, as a log. */
+const DEEPEST_TEST = 3.5 * STEP.wob;
+
+export interface Situation {
+  present: Point;
+  steps: readonly ParameterStep[];
+  response: Response | null;
+  limits: Limits;
+}
+
+export interface Move {
+  control: Control;
+  to: Point;
+}
+
+export interface Recommendation extends Move {
+  effect: Effect;
+  pastFounder: boolean;
+}
+
+function moves({ from, to }: ParameterStep, control: Control): boolean {
+  return Math.abs(to[control] - from[control]) > SMALLEST_STEP / 2;
+}
+
+export function isProven(steps: readonly ParameterStep[], control: Control): boolean {
+  return steps.filter((step) => moves(step, control)).length >= LEAST_STEPS;
+}
+
+/**
+ * One step up or down, or null where there is no room. It goes at most a step past what has been tried, and past it
+ * upwards only where a limit says that it may.
+ */
+function moveOf({ present, response, limits }: Situation, control: Control, direction: 1 | -1): Move | null {
+  const now = present[control];
+  const [lowest, highest] = [response?.lowest[control] ?? now, response?.highest[control] ?? now];
+  const ceiling = Number.isFinite(limits.highest[control]) ? highest + STEP[control] : highest;
+  const value =
+    direction > 0
+      ? Math.min(now + STEP[control], ceiling, limits.highest[control] - LIMIT_MARGIN)
+      : Math.max(now - STEP[control], lowest - STEP[control], limits.lowest[control] + LIMIT_MARGIN);
+  return direction * (value - now) < SMALLEST_STEP ? null : { control, to: { ...present, [control]: value } };
+}
+
+/** The step that the evidence supports best, if it supports any. */
+export function recommendation(situation: Situation): Recommendation | null {
+  const { present, steps, response } = situation;
+  if (!response) return null;
+  const pastFounder = founderOf(response) !== null && chancePastFounder(response, present.wob) > PAST.backOff;
+  let best: Recommendation | null = null;
+  for (const control of CONTROLS.filter((each) => isProven(steps, each))) {
+    for (const direction of [-1, 1] as const) {
+      const move = moveOf(situation, control, direction);
+      if (!move) continue;
+      const effect = effectOf(response, present, move.to);
+      if (control === 'wob' && direction < 0 && pastFounder) return { ...move, effect, pastFounder };
+      const addsWeight = move.to.wob > present.wob;
+      if (addsWeight && chancePastFounder(response, move.to.wob + FOUNDER_MARGIN) > PAST.recommend) continue;
+      if (effect.mean > SURE_DEVIATIONS * effect.deviation && effect.mean > (best?.effect.mean ?? 0)) {
+        best = { ...move, effect, pastFounder: false };
+      }
+    }
+  }
+  return best;
+}
+
+/** How often the run has stepped a control across a value, counting each step by its age. */
+function timesTried({ steps, response }: Situation, control: Control, value: number): number {
+  return steps.reduce(
+    (sum, { from, to }, i) =>
+      sum + ((from[control] - value) * (to[control] - value) < 0 ? (response?.weights[i] ?? 0) : 0),
+    0,
+  );
+}
+
+/** Up while the present WOB looks safe, and back down when it does not, so that a test never climbs blindly. */
+function wobTest(situation: Situation): Move | null {
+  const { present, response } = situation;
+  const up = moveOf(situation, 'wob', 1);
+  if (!response) return up ?? moveOf(situation, 'wob', -1);
+  if (chancePastFounder(response, present.wob) < PAST.test) {
+    return up && chancePastFounder(response, up.to.wob) < PAST.testTarget ? up : null;
+  }
+  const down = moveOf(situation, 'wob', -1);
+  return down && down.to.wob > response.highest.wob - DEEPEST_TEST ? down : null;
+}
+
+/** To and fro, until the effect of RPM is known. */
+function rpmTest(situation: Situation): Move | null {
+  const { present, response, steps } = situation;
+  const [up, down] = [moveOf(situation, 'rpm', 1), moveOf(situation, 'rpm', -1)];
+  if (!response) return up ?? down;
+  const { mean, deviation } = effectOf(response, present, { ...present, rpm: present.rpm + STEP.rpm });
+  if (isProven(steps, 'rpm') && Math.abs(mean) > SURE_DEVIATIONS * deviation) return null;
+  const raised = present.rpm > (response.lowest.rpm + response.highest.rpm + SMALLEST_STEP) / 2;
+  return raised ? down : (up ?? down);
+}
+
+/** The step that would teach most. A control is tested only when it has an upper limit. */
+export function stepTest(situation: Situation): Move | null {
+  const { present, limits } = situation;
+  let best: { move: Move; tried: number } | null = null;
+  for (const control of CONTROLS) {
+    const move = Number.isFinite(limits.highest[control]) && (control === 'wob' ? wobTest : rpmTest)(situation);
+    if (!move) continue;
+    // RPM has one power at every speed, and a weaker effect, so it takes more steps to show.
+    const tried =
+      timesTried(situation, control, (present[control] + move.to[control]) / 2) / (control === 'rpm' ? 2 : 1);
+    if (tried < (best?.tried ?? ENOUGH_TESTS)) best = { move, tried };
+  }
+  return best?.move ?? null;
+}

@@ -1,0 +1,150 @@
+import type { DepthRow } from '../../drilling/depth-row.js';
+import type { Report } from '../../drilling/event.js';
+import { surfaceMseKpa } from '../../drilling/mse.js';
+import { drift, extend, quantileOfSorted, sortedTail, type Trail, tailMedian } from '../../features/trail.js';
+import { percentChange, roundTo } from './figures.js';
+
+/** The textbook response of ROP to WOB and RPM, as powers. Each is offset, since it can read zero. */
+const WOB = { power: 1, offset: 3 };
+const RPM = { power: 0.6, offset: 20 };
+/** The expected range reaches this many times the step in log ROP that nine metres in ten stay within. */
+const RANGE_IN_STEPS = 1.7;
+const STEP_QUANTILE = 0.9;
+const KEPT_STEPS = 100;
+/** Taken for that step until a few have been seen. */
+const FIRST_STEP = 0.15;
+/** However steady the well, a rise of 25% is the least that is a break, and a fall of 30% the least that is a loss. */
+const LEAST_BREAK = 0.22;
+const LEAST_LOSS = 0.36;
+/** A break also clears the median of the last five rows by this share of the range, so a rebound from a dip is none. */
+const OVER_USUAL = 0.7;
+const USUAL_ROWS = 5;
+/** A loss lasts this many rows, which a connection's dip does not. It is measured from the rows before them. */
+const LOSS_ROWS = 3;
+const BEFORE_LOSS_ROWS = 10;
+/** A loss is over once this much has been drilled since it was last seen: the slower ROP is then the usual one. */
+const LOSS_ENDS_M = 20;
+/** Rows further back than this are other rock. */
+const LONGEST_GAP_M = 12;
+/** Parameters are being held when they move by less than this in most rows. */
+const STEADY = 0.015;
+/** A row with more than this share of both sliding and rotating stands for neither. */
+const MIXED_SHARE = 0.02;
+
+/** A row, as logs. `drive` is what its WOB and RPM alone would make of ROP. */
+interface Metre {
+  depth: number;
+  rop: number;
+  lastRop: number;
+  drive: number;
+  /** Up to a constant; NaN without WOB and RPM. */
+  energy: number;
+}
+
+export interface RopWatch {
+  /** Slides are compared with slides. */
+  rotary: Metre[];
+  sliding: Metre[];
+  steps: Trail;
+  steadyShare: number;
+  breakDepth: number | null;
+  lossDepth: number | null;
+}
+
+export function newRopWatch(): RopWatch {
+  return { rotary: [], sliding: [], steps: [], steadyShare: 0, breakDepth: null, lossDepth: null };
+}
+
+/** Only ratios of MSE are used, so any bit size will do; without torque, it is taken to follow WOB. */
+function metreOf({ depth, rop, lastRop, readings, slideShare }: DepthRow, sliding: boolean): Metre {
+  const { wob, rpm, bit_size = 250, torque = (wob ?? 0) / 15 } = readings;
+  // A partly slid row is judged as if it had turned throughout.
+  const turning = sliding ? 0 : Math.abs(rpm ?? Number.NaN) / (1 - (slideShare ?? 0));
+  return {
+    depth,
+    rop: Math.log(rop),
+    lastRop: Math.log(lastRop),
+    drive:
+      WOB.power * Math.log(Math.max(0, wob ?? Number.NaN) + WOB.offset) +
+      (rpm === undefined ? 0 : RPM.power * Math.log(turning + RPM.offset)),
+    energy: Math.log(surfaceMseKpa({ wob, rpm, torque, bit_size }, rop) || Number.NaN),
+  };
+}
+
+function medianOf(metres: readonly Metre[], read: (metre: Metre) => number): number {
+  return tailMedian(metres.map(read), metres.length);
+}
+
+function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, range: number, report: Report): number {
+  // Where an autodriller moves WOB, less of it does not mean that less ROP is due.
+  const least = watch.steadyShare > 0.5 ? Number.NEGATIVE_INFINITY : 0;
+  const lift = (metre: Metre): number => Math.max(least, now.drive - metre.drive || 0);
+  const due = (metre: Metre): number => metre.rop + lift(metre);
+  // A break seldom starts on a whole metre, so the row before may hold some of it.
+  const [last, earlier] = [before[before.length - 1], before[Math.max(0, before.length - 2)]];
+  const expected = Math.min(due(last), due(earlier), earlier.lastRop + lift(earlier));
+  const threshold = Math.max(LEAST_BREAK, range);
+  if (now.rop - expected > threshold && now.rop - medianOf(before.slice(-USUAL_ROWS), due) > OVER_USUAL * threshold) {
+    if (watch.breakDepth !== last.depth) {
+      const detail = ropDetail(now.rop, expected);
+      const message = `Drilling break: ROP is ${detail.rop_m_h} m/h where ${detail.expected_m_h} m/h was expected.`;
+      report('drilling_break', message, detail);
+    }
+    watch.breakDepth = now.depth;
+  }
+  return now.rop - due(last);
+}
+
+function ropDetail(rop: number, expected: number): { rop_m_h: number; expected_m_h: number; change_pct: number } {
+  return {
+    rop_m_h: roundTo(Math.exp(rop), 1),
+    expected_m_h: roundTo(Math.exp(expected), 1),
+    change_pct: percentChange(rop - expected),
+  };
+}
+
+function watchLoss(watch: RopWatch, range: number, report: Report): void {
+  const { rotary } = watch;
+  if (rotary.length < LOSS_ROWS + USUAL_ROWS) return;
+  const [before, latest] = [rotary.slice(0, -LOSS_ROWS), rotary.slice(-LOSS_ROWS)];
+  const threshold = Math.max(LEAST_LOSS, range);
+  const fastest = Math.max(...latest.map(({ rop }) => rop));
+  const usual = medianOf(before, ({ rop }) => rop);
+  if (usual - fastest < threshold) return;
+  const now = latest[LOSS_ROWS - 1];
+  const eased = Math.min(0, medianOf(latest, ({ drive }) => drive) - medianOf(before, ({ drive }) => drive));
+  const energyRise = Math.min(...latest.map(({ energy }) => energy)) - medianOf(before, ({ energy }) => energy);
+  if (!(usual + eased - fastest >= threshold && energyRise >= OVER_USUAL * threshold)) return;
+  if (watch.lossDepth === null || now.depth - watch.lossDepth > LOSS_ENDS_M) {
+    const detail = { ...ropDetail(now.rop, usual + eased), mse_change_pct: percentChange(energyRise) };
+    const message =
+      `Lost efficiency: ROP is ${detail.rop_m_h} m/h where ${detail.expected_m_h} m/h was expected ` +
+      `and MSE is up ${detail.mse_change_pct}% over ${LOSS_ROWS} m.`;
+    report('lost_efficiency', message, detail);
+  }
+  watch.lossDepth = now.depth;
+}
+
+/** Raises an event when ROP leaves the range that the metres before it and the parameters applied would give. */
+export function watchRop(watch: RopWatch, row: DepthRow, report: Report): void {
+  const slideShare = row.slideShare ?? 0;
+  const sliding = slideShare > 1 - MIXED_SHARE;
+  const mixed = !sliding && slideShare > MIXED_SHARE;
+  const before = sliding ? watch.sliding : watch.rotary;
+  if (row.depth - (before.at(-1)?.depth ?? row.depth) > LONGEST_GAP_M) before.length = 0;
+  const now = metreOf(row, sliding);
+  const { steps } = watch;
+  const usualStep =
+    steps.length < USUAL_ROWS ? FIRST_STEP : quantileOfSorted(sortedTail(steps, KEPT_STEPS), STEP_QUANTILE);
+  const range = RANGE_IN_STEPS * usualStep;
+  const last = before.at(-1);
+  const step = last ? watchBreak(watch, before, now, range, report) : 0;
+  if (mixed) return;
+  if (last) {
+    extend(steps, Math.abs(step), KEPT_STEPS);
+    const steady = Number(Math.abs(now.drive - last.drive) < STEADY);
+    watch.steadyShare = drift(watch.steadyShare, steady, Math.max(0.05, 1 / (steps.length + 1)));
+  }
+  extend(before, now, BEFORE_LOSS_ROWS + LOSS_ROWS);
+  if (!sliding) watchLoss(watch, range, report);
+}
