@@ -112,15 +112,23 @@ export class ColumnJudge {
     const found = findColumnUnit(candidate, channel, this.options.units);
     if (!found.unit) {
       const fault = found.ask ? 'ask' : 'unfit';
-      const bySet = this.options.units || !found.setWouldDo ? '' : ', or --units oilfield|metric|si';
+      const bySet = this.options.units || !found.setWouldDo ? '' : '--units oilfield|metric|si, or ';
       return { why: found.why, fault, fix: found.ask ? this.unitFix(candidate, channel, raw, bySet) : undefined };
     }
-    const { unit, source, implied } = found;
+    const { unit, source, implied, ofSet } = found;
     if (raw.length === 0 && !isPhysical(channel, toCanonical(0, unit)))
       return { why: 'it holds only zeros', fault: 'empty' };
     const impossible = ruleOut(channel, raw, unit, this.operation, implied);
     if (!impossible) return { unit, why: source, values: raw.map((value) => toCanonical(value, unit)) };
 
+    // A set that is wrong for one column is likely wrong for others, where no check can show it. WITS sets are fixed.
+    if (ofSet && !candidate.column.fixed) {
+      return {
+        why: impossible,
+        fault: 'ask',
+        fix: this.unitFix(candidate, channel, raw, 'another set of --units, or '),
+      };
+    }
     return { why: impossible, fault: 'impossible', fix: this.unitFix(candidate, channel, raw, '') };
   }
 
@@ -129,7 +137,9 @@ export class ColumnJudge {
       return `Pass ${this.flag(candidate, `${channel}:tonne`)}, or tonfUS or tonfUK.`;
     const units = possibleUnits(channel, raw, this.operation);
     if (units.length === 0) return `No unit fits its values; ${this.flag(candidate, 'ignore')} leaves it out.`;
-    const others = units.length > 1 ? ` if that is its unit (the values also fit ${units.slice(1).join(', ')})` : '';
-    return `Pass ${this.flag(candidate, `${channel}:${units[0]}`)}${others}${otherWay}.`;
+    // Naming the first of many would be a guess, and would be pasted.
+    if (units.length > 2)
+      return `Pass ${otherWay}${this.flag(candidate, `${channel}:UNIT`)}; its values fit ${units.join(', ')}.`;
+    return `Pass ${otherWay}${this.flag(candidate, `${channel}:${units[0]}`)}${units[1] ? ` (or ${units[1]})` : ''}.`;
   }
 }

@@ -5,7 +5,7 @@ import { type DateOrder, type LogOptions, mapFlag, TIME_UNITS_MS } from './optio
 import { bare, printable } from './table.js';
 
 /** Gives a row's time in epoch ms, or NaN. It remembers the rows before, so each pass needs a new one. */
-export type RowClock = (row: readonly string[]) => number;
+type RowClock = (row: readonly string[]) => number;
 
 /** How a log's times are read: from a stamp, from a date and a time of day, or from a count. */
 export interface ClockPlan {

@@ -4,8 +4,8 @@ import type { Claim } from './candidates.js';
 import { isAmbiguousUnit, isSomeUnit, namesNoUnit, unitOfLabel } from './recognise.js';
 
 /** A column's unit and where it came from; or why it has none, and whether the user must be asked. */
-export type UnitFinding =
-  | { unit: Unit; source: string; implied?: boolean }
+type UnitFinding =
+  | { unit: Unit; source: string; implied?: boolean; ofSet?: boolean }
   | { unit?: undefined; why: string; ask: boolean; setWouldDo?: boolean };
 
 /** A bracket that gives the stretch over which ROP is averaged, as in ROP(1 ft), and so no unit. */
@@ -38,7 +38,7 @@ export function findColumnUnit(claim: Claim, channel: NumericChannel, set: UnitS
   const ambiguous = isAmbiguousUnit(label) && CHANNEL_UNITS[channel] === 'kN';
   if (ambiguous || namesNoUnit(label) || INTERVAL.test(label)) {
     const ofSet = set && fromSet(claim, channel, set);
-    if (ofSet) return { unit: ofSet, source: `its name, and --units ${set}` };
+    if (ofSet) return { unit: ofSet, source: `its name, and --units ${set}`, ofSet: true };
     const implied = impliedUnit(claim, channel);
     if (implied) return { unit: implied, source: 'its name, which implies the unit', implied: true };
     return {

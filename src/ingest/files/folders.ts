@@ -6,7 +6,7 @@ import { LOG_EXTENSION } from './formats.js';
 /** Hidden files, the locks that Excel leaves beside an open workbook, and the notes that come with data. */
 const NOT_A_LOG = /^(\.|~\$|readme|licen[cs]e|metafileinfo)/i;
 
-export async function isFolder(path: string): Promise<boolean> {
+async function isFolder(path: string): Promise<boolean> {
   try {
     return path !== '-' && (await stat(path)).isDirectory();
   } catch (error) {

@@ -20,7 +20,7 @@ const GAPS_LISTED = 5;
 /** A number, an ISO time, or null where there is none. */
 type Bound = number | string | null;
 
-export interface ColumnSummary extends ColumnFate {
+interface ColumnSummary extends ColumnFate {
   column: string;
   /** The unit that the file gives apart from the name. */
   label: string;
@@ -30,7 +30,7 @@ export interface ColumnSummary extends ColumnFate {
   max: Bound;
 }
 
-export interface ChannelSummary {
+interface ChannelSummary {
   column: string;
   /** The column's unit. `min` and `max` are in the canonical one. */
   unit: string | null;

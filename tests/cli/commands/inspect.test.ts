@@ -12,7 +12,7 @@ test('a unit that is missing is shown, and ends in the flag that cures it', asyn
   expect(stdout).toMatch(
     /Gaps: 1, 30\.7848 m.*Depth \(ft\) +20 +1000 to 1119 +hole_depth in ft.*Gas.*no channel has this name/s,
   );
-  expect(stderr).toContain("--map 'WOB=wob:kN'");
+  expect(stderr).toContain("--map 'WOB=wob:UNIT'");
 });
 
 test('a saved mapping serves the next well', async () => {

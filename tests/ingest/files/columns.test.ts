@@ -55,7 +55,7 @@ test('no name stands for two channels', () => {
 });
 
 test('a missing or ambiguous unit is an error that prints the flag that cures it', async () => {
-  await expect(read('Depth (m),WOB\n10,12\n')).rejects.toThrow(/names no unit.*--map 'WOB=wob:kN'.*--units/);
+  await expect(read('Depth (m),WOB\n10,12\n')).rejects.toThrow(/names no unit.*--units.*--map 'WOB=wob:UNIT'.*klbf/);
   const tons = 'Depth (m),WOB (t)\n10,12\n';
   await expect(read(tons)).rejects.toThrow("--map 'WOB (t)=wob:tonne'");
   await expect(read(tons, { units: 'oilfield' })).rejects.toThrow('short or long ton');
@@ -87,7 +87,8 @@ test.for([
   expect(log.warnings).toEqual([expect.stringMatching(warning)]);
 });
 
-test('an impossible unit is an error where the channel is needed, or was mapped', async () => {
+test('an impossible unit is an error where the channel is needed, or the user gave the unit', async () => {
+  await expect(read('Depth,SPP\n1,2e7\n', { units: 'metric' })).rejects.toThrow(/another set of --units.*spp:Pa/);
   await expect(read(`Depth (m),ROP (m/s)\n${lines(5, (at) => `${at},20`)}`)).rejects.toThrow('impossible');
   await expect(read('Depth (m),X\n1,11\n', map('X=mud_density:sg'))).rejects.toThrow('impossible');
 });

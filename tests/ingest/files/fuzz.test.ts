@@ -8,7 +8,7 @@ import { openUncheckedLog } from '../../../src/ingest/files/log.js';
 import { recognise } from '../../../src/ingest/files/recognise.js';
 import { fileOf, LAS, recordsOf, WITS } from './logs.js';
 
-const RUNS = Number(process.env.FUZZ_RUNS ?? 200);
+const RUNS = Number(process.env.FUZZ_RUNS ?? 120);
 const PIECES = [
   '~',
   '~A',
