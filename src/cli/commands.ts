@@ -9,4 +9,5 @@ export const COMMANDS: Record<string, string> = {
   check: 'validate a gateway config',
   run: 'run the gateway',
   export: "write the rig's stored data as CSV or LAS",
+  report: "write an HTML report of a well, from a log or the rig's store",
 };

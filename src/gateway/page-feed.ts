@@ -5,7 +5,7 @@ import { constants, createGzip } from 'node:zlib';
 import type { AdviceGrid, RowResult } from '../infer/forecast.js';
 import type { Source } from '../ingest/sources/source.js';
 import { BEAT_MS, type FeedMessages, type Moment } from '../web/feed.js';
-import { type Metre, metreOf } from '../web/metre.js';
+import { metreOf } from '../web/metre.js';
 import type { HealthView } from './health.js';
 import { reply } from './http.js';
 import type { StoreReader } from './store/reader.js';
@@ -101,14 +101,8 @@ export class PageFeed {
   }
 
   private metresAfter(afterSeq: number, lastSeq: number): FeedMessages['metres'] {
-    const { store } = this.view;
-    const rows = store.page('depth_row', afterSeq, Math.min(BATCH_RECORDS, lastSeq - afterSeq));
-    const forecasts = store.page('forecast', (rows[0]?.seq ?? 1) - 1, rows.length);
-    const bySeq = new Map(forecasts.map(({ seq, payload }) => [seq, payload]));
-    const metres = rows.map(
-      ({ seq, payload }): Metre => metreOf(JSON.parse(payload), JSON.parse(bySeq.get(seq) ?? 'null')),
-    );
-    return { seq: rows.at(-1)?.seq ?? lastSeq, metres };
+    const rows = this.view.store.rowsWithForecasts(afterSeq, Math.min(BATCH_RECORDS, lastSeq - afterSeq));
+    return { seq: rows.at(-1)?.seq ?? lastSeq, metres: rows.map(({ row, forecast }) => metreOf(row, forecast)) };
   }
 
   private momentMessage(): string {

@@ -22,7 +22,10 @@ function to(scale: number, value: number): number {
   return Math.round(value * scale) / scale;
 }
 
-export function metreOf({ run, depth, rop, readings }: DepthRow, forecast: Forecast | null): Metre {
+export function metreOf(
+  { run, depth, rop, readings }: DepthRow,
+  forecast: Pick<Forecast, 'ahead' | 'mse'> | null,
+): Metre {
   const { wob, rpm, torque, flow_in, formation } = readings;
   const rate = (value: number): number => to(value < 10 ? 1000 : 10, value);
   return {

@@ -94,6 +94,23 @@ export class StoreReader {
     }
   }
 
+  /** Up to `limit` rows after `afterSeq`, each with its forecast if that is still stored. */
+  rowsWithForecasts(
+    afterSeq: number,
+    limit: number,
+  ): { seq: number; row: DepthRow; forecast: ForecastMessage | null }[] {
+    const query = this.sql(
+      `SELECT seq, depth_row.payload, forecast.payload FROM depth_row LEFT JOIN forecast USING (seq)
+       WHERE seq > ? ORDER BY seq LIMIT ?`,
+    );
+    const lines = query.raw().all(afterSeq, limit) as [number, string, string | null][];
+    return lines.map(([seq, row, forecast]) => ({
+      seq,
+      row: JSON.parse(row),
+      forecast: JSON.parse(forecast ?? 'null'),
+    }));
+  }
+
   /** The newest `count` rows, forecasts or events, oldest first. */
   latest<S extends Series>(series: S, count: number): Payloads[S][] {
     return [...this.read(series, Math.max(0, this.lastSeq(series) - count))];

@@ -24,7 +24,7 @@ export function seriesStyle(pen: Pen, index: number): uPlot.Series {
   const unit = rem() / 16;
   return {
     stroke: shade(colourOf(pen, index)),
-    width: (pen.stroke === 'thin' ? 1 : 1.8) * unit,
+    width: (pen.stroke === 'thin' ? 1 : 2) * unit,
     dash: pen.stroke === 'dashed' ? [6, 4].map((length) => length * unit * devicePixelRatio) : undefined,
     points: { show: false },
   };

@@ -7,7 +7,9 @@ import { axisStyle, canvasFont, rem, seriesStyle, shade } from './pens.js';
 /** A track's scale holds this share of the values in view, so that one spike does not flatten the rest. */
 const SCALE_SHARE = 0.99;
 const SCALE_HEADROOM = 1.08;
-const ROUND_STEPS = [1, 1.5, 2, 3, 4, 5, 6, 8, 10];
+export const GRID_SHARES = [0.25, 0.5, 0.75];
+/** Their quarters are round too. */
+const ROUND_STEPS = [1, 1.2, 1.6, 2, 2.4, 3.2, 4, 6, 8, 10];
 /** Room for the depth's figures, in rem. The style sheet has the same. */
 const DEPTH_AXIS_REM = 3.75;
 const BAND_OPACITY = '38';
@@ -80,7 +82,7 @@ export function trackPlot({ curves }: Track, { host, withDepthAxis, range, after
         side: 0,
         size: 0,
         values: () => [],
-        splits: (_plot, _axis, min, max) => [0.25, 0.5, 0.75].map((share) => min + (max - min) * share),
+        splits: (_plot, _axis, min, max) => GRID_SHARES.map((share) => min + (max - min) * share),
       },
     ],
     series: [{}, ...banded.flatMap(() => [{ ...edge }, { ...edge }]), ...styles],

@@ -1,15 +1,17 @@
 import type uPlot from 'uplot';
-import type { Mark, Track, TracksChart } from '../../chart.js';
+import type { Mark, Track, TracksChart, Values } from '../../chart.js';
 import { figure, isKnown } from '../../figures.js';
 import { el, percent, styled } from '../dom.js';
 import { type DepthRange, type DepthView, listenForGestures } from './depth-gestures.js';
 import { keepFitted } from './fit.js';
 import { drawMarks } from './marks.js';
-import { colourOf, legendKey } from './pens.js';
-import { trackData, trackPlot } from './track-plot.js';
+import { colourOf, legendKey, rem } from './pens.js';
+import { GRID_SHARES, trackData, trackPlot } from './track-plot.js';
 
 /** The closest zoom, in the chart's depth unit. */
 const MIN_SPAN = 10;
+/** A track this wide has room for a figure at each grid line. */
+const WIDE_TRACK_REM = 12;
 
 interface Column {
   plot: uPlot;
@@ -19,8 +21,16 @@ interface Column {
   release(): void;
 }
 
-function scaleEnd(value = 0): HTMLElement {
-  return el('span', value.toLocaleString('en-US'));
+/** A zero is left unwritten, since it would crowd the figure of the track before. */
+function scaleOf({ scales, data, bbox }: uPlot): HTMLElement[] {
+  const { min = 0, max = 0 } = scales.y;
+  if (!data.slice(1).some((column) => (column as Values).some(isKnown))) return [el('span', 'no data')];
+  const shares = bbox.width > WIDE_TRACK_REM * rem() * devicePixelRatio ? [0, ...GRID_SHARES, 1] : [0, 1];
+  return shares.map((share) => {
+    const value = min + (max - min) * share;
+    const text = share === 0 && value === 0 ? '' : value.toLocaleString('en-US');
+    return styled(el('span', text), { left: percent(share), translate: percent(share % 1 ? -0.5 : -share) });
+  });
 }
 
 /** Depth tracks that scroll and zoom together. */
@@ -107,7 +117,7 @@ export class DepthTracks implements DepthView {
       range: () => this.range,
       afterDraw: (drawn) => {
         drawMarks(drawn, this.chart.marks ?? [], at === 0);
-        scale.replaceChildren(scaleEnd(drawn.scales.y.min), scaleEnd(drawn.scales.y.max));
+        scale.replaceChildren(...scaleOf(drawn));
       },
     });
     return { plot, area, readout, present, release: keepFitted(plot, area) };

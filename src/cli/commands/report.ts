@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../../errors.js';
+import { STORE_FILE } from '../../gateway/store/schema.js';
+import { writeOutput } from '../../ingest/files/output.js';
+import { constantsFiller, constantsSchema } from '../../ingest/sources/constants.js';
+import { DISPLAY_SETS, type DisplaySet, DisplayUnits } from '../../web/display-units.js';
+import { renderDocument } from '../../web/document.js';
+import type { RunRecord, WellRecord } from '../../web/report/run-record.js';
+import { summarise } from '../../web/report/run-summary.js';
+import { wellReport } from '../../web/report/well-report.js';
+import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
+import { configOption, integerFrom, type JsonFlag, jsonOption, printResult } from '../options.js';
+
+interface Flags extends LogFlags, JsonFlag {
+  output: string;
+  config?: string;
+  model?: string;
+  bitSize?: string;
+  run?: number[];
+  reportUnits: DisplaySet;
+}
+
+interface Read {
+  well: WellRecord;
+  /** The files that the report must not replace. */
+  inputs: string[];
+  warnings: string[];
+}
+
+function parseBitSize(text: string): string {
+  const { error } = constantsSchema.safeParse({ bit_size: text });
+  if (error) throw new InvalidArgumentError(`It ${error.issues[0].message}.`);
+  return text;
+}
+
+export function define(command: Command): void {
+  const addRun = (text: string, earlier: number[] = []): number[] => [...earlier, integerFrom(1, 1_000_000)(text)];
+  command
+    .argument('[file]', 'a log, a folder of its parts, or - for standard input')
+    .addOption(configOption().makeOptionMandatory(false).conflicts(['model', 'bitSize', 'units']))
+    .requiredOption('-o, --output <file>', 'an .html file, or - for standard output')
+    .option('-m, --model <file>', 'a model bundle to replay the log with (default: the built-in forecaster)')
+    .option('--bit-size <size>', 'for MSE, where the log has none, such as "12 1/4 in"', parseBitSize)
+    .option('--run <n>', 'report only this bit run (repeatable)', addRun)
+    .addOption(new Option('--report-units <set>', 'the units of the report').choices(DISPLAY_SETS).default('metric'))
+    .addOption(jsonOption());
+  addLogOptions(command.optionsGroup('Reading the log:')).action(report);
+}
+
+async function readStored(configPath: string): Promise<Read> {
+  const { loadConfig } = await import('../../gateway/config/load.js');
+  const { readStore } = await import('../../gateway/store/reader.js');
+  const { recordOfStore } = await import('../report/from-store.js');
+  const { config } = loadConfig(configPath);
+  const store = readStore(config.data_dir);
+  try {
+    const well = recordOfStore(store, config);
+    if (well.runs.length === 0)
+      throw new InputError(`the store in ${config.data_dir} has no whole metre of new hole yet`);
+    return { well, inputs: [configPath, config.model ?? [], join(config.data_dir, STORE_FILE)].flat(), warnings: [] };
+  } finally {
+    store.close();
+  }
+}
+
+async function readLogged(path: string, flags: Flags): Promise<Read> {
+  const { Forecaster } = await import('../../infer/forecaster.js');
+  const { openModel } = await import('../../infer/open-model.js');
+  const { openLog } = await import('../../ingest/files/log.js');
+  const { recordOfLog } = await import('../report/from-log.js');
+  const { noNewHole } = await import('../wells.js');
+  const model = flags.model === undefined ? null : await openModel(flags.model);
+  const log = await openLog(path, logOptionsFrom(flags));
+  const forecaster = new Forecaster();
+  forecaster.setModel(model);
+  const well = await recordOfLog(log, forecaster, constantsFiller({ bit_size: flags.bitSize }));
+  if (well.runs.length === 0) throw noNewHole(log);
+  const warnings = [...log.warnings];
+  if (model?.bundle.manifest.wells.some(({ name }) => name === log.name)) {
+    warnings.push(`The model was trained on a well named ${log.name}, so its error here flatters it.`);
+  }
+  return { well, inputs: [log.paths, flags.mapFile ?? [], flags.model ?? []].flat(), warnings };
+}
+
+function chosenRuns({ runs }: WellRecord, wanted: number[] | undefined): RunRecord[] {
+  const numbers = runs.map(({ run }) => run);
+  const missing = wanted?.find((run) => !numbers.includes(run));
+  if (missing) throw new InputError(`there is no run ${missing}. The runs are ${numbers.join(', ')}.`);
+  return runs.filter(({ run }) => wanted?.includes(run) ?? true);
+}
+
+async function report(path: string | undefined, flags: Flags): Promise<void> {
+  const { output, config } = flags;
+  if ((path === undefined) === (config === undefined)) {
+    throw new InputError("name either a log file, or a gateway's config with -c");
+  }
+  if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
+  if (/\.(?!html?$)\w+$/i.test(output))
+    throw new InputError(`${output}: a report is HTML, so its name must end in .html`);
+  const { well, inputs, warnings } = config ? await readStored(config) : await readLogged(String(path), flags);
+  const runs = chosenRuns(well, flags.run).map((record) => ({ record, summary: summarise(record, well.timed) }));
+  const html = renderDocument(wellReport(well, runs, new DisplayUnits(flags.reportUnits), warnings));
+  await writeOutput(output, inputs, (file) => file.write(Buffer.from(html)));
+  printWarnings({ warnings });
+  if (output === '-') return;
+  const text = `Wrote a report of ${runs.length} ${runs.length === 1 ? 'run' : 'runs'} to ${output}.`;
+  printResult(flags, { output, runs: runs.map(({ summary }) => summary), warnings }, text);
+}
