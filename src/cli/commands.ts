@@ -5,6 +5,8 @@ export const COMMANDS: Record<string, string> = {
   convert: 'write a log as canonical CSV or LAS',
   train: 'train a model on past wells',
   predict: 'replay a log, and write the forecasts that the rig would have published',
+  evaluate: 'score models on wells that they did not learn from',
+  tune: "search for a model's best settings",
   simulate: 'serve a log, or simulated drilling, as Modbus, MQTT or WITS0',
   check: 'validate a gateway config',
   run: 'run the gateway',

@@ -16,6 +16,10 @@ export async function readWell(log: Log): Promise<Well> {
   return { name: log.name, rows: batches.flat() };
 }
 
+export function warnOfOverlaps(overlaps: readonly string[][]): void {
+  printWarnings({ warnings: overlaps.map((names) => `${names.join(' and ')} share hole, so they count as one well.`) });
+}
+
 /** Reads one well from each log, and gives the paths that were read. Logs in which nothing is drilled are left out. */
 export async function readWells(args: string[], flags: LogFlags): Promise<{ wells: Well[]; paths: string[] }> {
   const logs = await openLogs(args, logOptionsFrom(flags));

@@ -36,6 +36,8 @@ const memberSchema = z.object({
 
 const wellSchema = z.object({ name: z.string(), rows: z.int(), top_m: z.number(), bottom_m: z.number() });
 
+const sampleSchema = z.object({ top_m: z.int(), rop_m_h: z.array(z.number().positive()) });
+
 const scoreSchema = z.object({
   well: z.string(),
   length_m: z.number(),
@@ -55,6 +57,8 @@ export const manifestSchema = z.object({
   /** A model runs without any of its channels, but is not installed over the air on a rig that lacks these. */
   required_channels: channelList,
   wells: z.array(wellSchema),
+  /** For each well, a few short stretches of its ROP, by which `evaluate` knows it under another name. */
+  well_samples: z.array(z.array(sampleSchema)).optional(),
   /** On wells, or the stretch, held out from fitting. They chose when to stop, so they flatter a little. */
   scores: z.array(scoreSchema),
   golden_rows: z.array(rowSchema).min(1).max(MAX_GOLDEN_ROWS),
@@ -62,4 +66,5 @@ export const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Member = Manifest['members'][number];
+export type WellSample = z.infer<typeof sampleSchema>;
 export type HeldOutScore = Manifest['scores'][number];

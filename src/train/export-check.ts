@@ -4,6 +4,8 @@ import type { Examples, Fitted } from './examples.js';
 const CHECKED_EXAMPLES = 128;
 const TOLERANCE = 1e-4;
 
+export class ExportMismatch extends Error {}
+
 /** Throws unless the ONNX file gives what the trainer's own arithmetic does, so that no faulty export is shipped. */
 export async function checkExport(name: string, fitted: Fitted, examples: Examples): Promise<void> {
   const { windowRows, windowWidth, summaryWidth, appliedWidth, horizons } = examples.shape;
@@ -24,7 +26,7 @@ export async function checkExport(name: string, fitted: Fitted, examples: Exampl
     const [example, target] = [Math.floor(i / (horizons + 1)), i % (horizons + 1)];
     const given = target === horizons ? expected.data[example] : ahead.data[example * horizons + target];
     if (!(Math.abs(given - wanted) <= TOLERANCE)) {
-      throw new Error(`the exported ${name} gives ${given} where the trained one gives ${wanted}`);
+      throw new ExportMismatch(`the exported ${name} gives ${given} where the trained one gives ${wanted}`);
     }
   }
 }

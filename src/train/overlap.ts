@@ -1,3 +1,4 @@
+import type { WellSample } from '../infer/manifest.js';
 import { depthRange, type Well } from './well.js';
 
 /** Two logs are taken for the same hole when a stretch this long agrees. */
@@ -61,6 +62,27 @@ export function groupOverlapping(wells: readonly Well[]): Well[][] {
     groups = [...groups.filter((group) => !joined.includes(group)), [...joined.flat(), i].sort((a, b) => a - b)];
   }
   return groups.sort((a, b) => a[0] - b[0]).map((group) => group.map((i) => wells[i]));
+}
+
+/** Each adds about 120 bytes to a bundle. */
+const SAMPLES_PER_WELL = 4;
+
+/** Stretches spread through a well, each without gaps and lively enough to be recognised. */
+export function samplesOf(well: Well): WellSample[] {
+  const { rows } = well;
+  const samples: WellSample[] = [];
+  for (let start = 0; start + STRETCH_M < rows.length && samples.length < SAMPLES_PER_WELL; start += STRETCH_M) {
+    if (start < (samples.length * rows.length) / SAMPLES_PER_WELL) continue;
+    const stretch = rows.slice(start, start + STRETCH_M + 1);
+    const sample = { top_m: stretch[0].depth - 1, rop_m_h: stretch.map(({ rop }) => Number(rop.toPrecision(3))) };
+    if (holdsSample({ ...well, rows: stretch }, sample)) samples.push(sample);
+  }
+  return samples;
+}
+
+export function holdsSample(well: Well, { top_m, rop_m_h }: WellSample): boolean {
+  const rows = well.rows.filter(({ depth }) => depth > top_m && depth <= top_m + rop_m_h.length);
+  return sameHole(profileOf({ ...well, rows }), { top: top_m, logRop: Float64Array.from(rop_m_h, Math.log) });
 }
 
 /** The names in each group of more than one log. */

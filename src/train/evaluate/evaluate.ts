@@ -15,7 +15,7 @@ export interface Evaluation extends Scores {
 }
 
 export interface EvaluateOptions {
-  /** Without it, `adapted` and `built_in` are NaN, and scoring takes a third of the time. */
+  /** Without it, `adapted` and `built_in` are NaN, and scoring is quicker. */
   adapt?: boolean;
   /** Changes what each fold learns from, as a test of noisy data does. Blind wells are never changed. */
   alterTraining?(well: Well): Well;

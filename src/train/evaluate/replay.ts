@@ -8,9 +8,10 @@ import { Errors } from './metrics.js';
 
 /**
  * `model` is the trained model alone, and `adapted` is what the rig would publish with it. `built_in` is what the rig
- * would publish with no model. `persistence` is the last ROP reading or, for expected ROP, the row before.
+ * would publish with no model. `persistence` is the last ROP reading above the stretch, and `row_before` the ROP of
+ * that whole row.
  */
-export const FORECASTERS = ['model', 'adapted', 'built_in', 'persistence'] as const;
+export const FORECASTERS = ['model', 'adapted', 'built_in', 'persistence', 'row_before'] as const;
 export type ForecasterName = (typeof FORECASTERS)[number];
 
 /** For one target. Every forecaster is judged on the same cases. */
@@ -31,7 +32,7 @@ const ropOf = ({ ahead, expected }: Answers, target: number): number =>
 
 /**
  * Drills a well again, and tallies each target's errors on ROP as it was logged, wherever the model took part.
- * Without `adapt`, which is most of the work, `adapted` and `built_in` stay empty.
+ * Without `adapt`, `adapted` and `built_in` stay empty.
  */
 export async function replay({ members, runner }: RunningModel, well: BlindWell, adapt: boolean): Promise<Tally[]> {
   const { rows, warmToM = -Infinity, scoreToM = Infinity } = well;
@@ -49,7 +50,9 @@ export async function replay({ members, runner }: RunningModel, well: BlindWell,
       const actual = target === EXPECTED ? row.rop : ropAhead(rows, i, HORIZONS_M[target]);
       if (Number.isNaN(actual)) continue;
       tally.model.add(actual, combinedRop(forecasts, target));
-      tally.persistence.add(actual, target === EXPECTED ? rows[i - 1].rop : row.lastRop);
+      const above = target === EXPECTED ? rows[i - 1] : row;
+      tally.persistence.add(actual, above.lastRop);
+      tally.row_before.add(actual, above.rop);
       if (adapted) tally.adapted.add(actual, ropOf(adapted, target));
       if (builtIn) tally.built_in.add(actual, ropOf(builtIn, target));
     }
