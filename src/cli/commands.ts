@@ -12,4 +12,8 @@ export const COMMANDS: Record<string, string> = {
   run: 'run the gateway',
   export: "write the rig's stored data as CSV or LAS",
   report: "write an HTML report of a well, from a log or the rig's store",
+  keygen: 'make a key pair for signing releases',
+  release: 'send a model to rigs',
+  rollback: 'return rigs to an earlier model',
+  fleet: "list every rig's model and health",
 };

@@ -3,6 +3,7 @@ import { CHANNEL_UNITS, isNumericChannel } from '../drilling/channels.js';
 import type { ChannelReading, Source, SourceContext, SourceHealth } from '../ingest/sources/source.js';
 import { createSources, type SourceConfig } from '../ingest/sources/types.js';
 import { type JsonFlag, printResult } from './options.js';
+import { alignedLines } from './terminal.js';
 
 export interface LiveCheckOptions extends JsonFlag {
   /** How long to listen. */
@@ -65,10 +66,7 @@ function describeSource({ name, connected, error, updates, rejected, channels }:
   if (rows.length === 0) return lines.join('\n');
   const hasOrders = channels.some(({ byOrder }) => byOrder);
   rows.unshift(['channel', 'from', 'raw', 'value', 'age', hasOrders ? 'raw in each byte order' : '']);
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => printable(row[column]).length)));
-  for (const row of rows) {
-    lines.push(`  ${row.map((cell, column) => printable(cell).padEnd(widths[column])).join('  ')}`.trimEnd());
-  }
+  lines.push(...alignedLines(rows).map((line) => `  ${line}`));
   return lines.join('\n');
 }
 
@@ -77,9 +75,4 @@ function withUnit(value: number | string | null, unit: string | null): string {
   if (value === null) return '-';
   const shown = typeof value === 'string' || Number.isSafeInteger(value) ? value : Number(value.toPrecision(7));
   return unit ? `${shown} ${unit}` : String(shown);
-}
-
-/** Topics and text come from the network, and must not steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, '?');
 }

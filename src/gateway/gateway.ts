@@ -5,7 +5,6 @@ import type { Logger } from 'pino';
 import { BUILT_IN_MODEL, type RowResult } from '../infer/forecast.js';
 import type { Model } from '../infer/forecaster.js';
 import type { Source } from '../ingest/sources/source.js';
-import { NO_UPDATE } from '../update/status.js';
 import type { Config } from './config/schema.js';
 import { healthRoutes } from './health.js';
 import { HttpListener, type Routes } from './http.js';
@@ -29,6 +28,7 @@ import { openStore } from './store/open.js';
 import { QUEUED_TOPICS } from './store/schema.js';
 import type { Store } from './store/store.js';
 import { MB, Trimmer } from './store/trimmer.js';
+import { Updates } from './updates.js';
 import type { Uplink } from './uplink.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json');
@@ -36,7 +36,7 @@ const { version } = createRequire(import.meta.url)('../../package.json');
 /** Samples wait this long at a start for the model's runtime, and then the built-in forecaster stands in. */
 const MODEL_WAIT_MS = 20_000;
 /** The gateway's own events that tell of nothing wrong. */
-const GOOD_NEWS = /_(recovered|changed)$/;
+const GOOD_NEWS = /_(recovered|changed|accepted|downloaded|checked|started|resumed|activated)$/;
 
 export interface GatewayEvents {
   /** These two come once the message is on disk. */
@@ -59,6 +59,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
   private readonly trimmer: Trimmer;
   private readonly pipeline: Pipeline;
   private readonly intake: Intake;
+  private readonly updates: Updates;
   private readonly started = new Date().toISOString();
   private publisher: Publisher | undefined;
   private http: HttpListener | undefined;
@@ -89,6 +90,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     this.pipeline = new Pipeline(config, store, this.journal, this.notify);
     this.intake = new Intake(config, store, this.journal, this.notify);
     this.models = new ModelSlot(config, (model) => this.install(model), this.notify);
+    this.updates = new Updates(this);
   }
 
   /** The connection to the `publish` broker, once started. */
@@ -99,7 +101,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
   /** Resolves once forecasts are being made. It waits for no source or broker to connect. */
   async start(): Promise<void> {
     const { config, log } = this;
-    const model = await this.models.loadConfigured();
+    const model = await this.updates.startingModel();
     const swapped = this.models.swap(model);
     if (config.http) Object.assign(this.routes, pageRoutes(this));
     this.intake.start(this.sources, (stored) => this.pipeline.take(stored));
@@ -112,6 +114,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
       this.publisher = new Publisher({ ...config, publish: config.publish }, this.store, this.journal, this);
       this.publisher.uplink.on('up', () => log.info('uplink connected')).on('fault', (fault) => log.warn(fault));
     }
+    this.updates.start(this.uplink);
     log.info({ rig: config.rig, version, model: this.models.status().model, data_dir: config.data_dir }, 'started');
   }
 
@@ -124,7 +127,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
   /** Stores what has been taken in, says goodbye to the broker, and releases everything. */
   async stop(): Promise<void> {
     this.http?.close();
-    await Promise.all(this.sources.map((source) => source.stop()));
+    await Promise.all([this.updates.stop(), ...this.sources.map((source) => source.stop())]);
     this.pipeline.checkpoint();
     await this.caughtUp();
     this.online = false;
@@ -173,8 +176,8 @@ export class Gateway extends EventEmitter<GatewayEvents> {
         writable: journal.fault === null,
       },
       score: this.latestForecast?.score ?? null,
-      update: NO_UPDATE,
-      problems: problems.filter((text) => typeof text === 'string'),
+      update: this.updates.status(),
+      problems: [...problems, this.updates.problem].filter((text) => typeof text === 'string'),
     };
   }
 

@@ -1,7 +1,9 @@
 import { messageOf } from '../errors.js';
+import { extend } from '../features/trail.js';
 import type { Bundle } from '../infer/bundle.js';
 import { BUILT_IN_MODEL } from '../infer/forecast.js';
 import type { Model } from '../infer/forecaster.js';
+import type { Fault } from '../update/host.js';
 import type { Config } from './config/schema.js';
 import type { InferenceStatus, SupervisedRunner } from './inference/supervised-runner.js';
 import type { Notify, StatusMessage } from './messages.js';
@@ -10,7 +12,10 @@ import type { Notify, StatusMessage } from './messages.js';
 export interface LoadedModel extends Model {
   bundle: Bundle;
   runner: SupervisedRunner;
+  faults: Fault[];
 }
+
+const KEPT_FAULTS = 10;
 
 type Settings = Pick<Config, 'model' | 'inference' | 'configDir'>;
 
@@ -23,10 +28,22 @@ export async function startModel(
   const { SupervisedRunner } = await import('./inference/supervised-runner.js');
   const { checkGolden } = await import('../infer/golden.js');
   const verify = (runner: Model['runner']): Promise<void> => checkGolden(bundle, runner);
-  return {
-    bundle,
-    runner: new SupervisedRunner({ onnx: bundle.onnx, config: inference, configDir, verify, onChange }),
+  const faults: Fault[] = [];
+  let onGpu = false;
+  const noteChange = (status: InferenceStatus): void => {
+    if (!status.healthy && !onGpu)
+      extend(faults, { at: performance.now(), reason: String(status.reason) }, KEPT_FAULTS);
+    onGpu = status.healthy && status.provider !== 'cpu';
+    onChange?.(status);
   };
+  const runner = new SupervisedRunner({
+    onnx: bundle.onnx,
+    config: inference,
+    configDir,
+    verify,
+    onChange: noteChange,
+  });
+  return { bundle, runner, faults };
 }
 
 /** Holds the model that forecasts, or none, and says how it is doing. */

@@ -20,7 +20,7 @@ export interface UplinkOptions {
 
 /** The connection that the gateway publishes on. */
 export class Uplink extends EventEmitter<UplinkEvents> {
-  /** For those that subscribe, or publish on other topics. */
+  /** For those that subscribe, which they must do again on each connection. */
   readonly client: MqttClient;
   connected = false;
   error: string | null = null;
@@ -38,6 +38,7 @@ export class Uplink extends EventEmitter<UplinkEvents> {
     this.client = connectMqtt(broker, {
       configDir,
       clientId: `rigcast-${rig}-uplink`,
+      resubscribe: false,
       will: { topic: topicOf(rig, 'status'), payload: JSON.stringify(will), qos: 1, retain: true },
     });
     this.client.on('connect', (packet) => this.onConnect(packet));

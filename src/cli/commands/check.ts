@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../errors.js';
 import { prepareConnections } from '../../gateway/config/connections.js';
@@ -7,6 +8,7 @@ import { readBundleFile } from '../../infer/bundle.js';
 import { BUILT_IN_MODEL } from '../../infer/forecast.js';
 import { brokerLabel } from '../../ingest/mqtt/connect.js';
 import type { Source } from '../../ingest/sources/source.js';
+import { readPublicKey } from '../../update/keys.js';
 import { configOption, type JsonFlag, jsonOption, numberFrom, printResult } from '../options.js';
 
 interface Flags extends JsonFlag {
@@ -40,6 +42,9 @@ async function check(flags: Flags): Promise<void> {
   const { config } = file;
   const sources = await prepareConnections(file);
   const model = await checkModel(file);
+  for (const [index, path] of config.updates.trusted_keys.entries()) {
+    await file.blaming(['updates', 'trusted_keys', index], () => readPublicKey(resolve(config.configDir, path)));
+  }
   if (flags.live) {
     const { checkLive } = await import('../live-check.js');
     return checkLive(config.sources, config, flags);

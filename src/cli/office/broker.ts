@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { type Command, Option } from 'commander';
+import { messageOf } from '../../errors.js';
+import { type Broker, brokerLabel, brokerSchema, connectMqtt } from '../../ingest/mqtt/connect.js';
+import { Office } from '../../update/office/office.js';
+
+export interface BrokerFlags {
+  broker: string;
+  protocol?: Broker['protocol'];
+  username?: string;
+  passwordFile?: string;
+  passwordEnv?: string;
+  caFile?: string;
+  certFile?: string;
+  keyFile?: string;
+}
+
+/** Adds `--broker`, and an option for each key that a broker has in the config. */
+export function addBrokerOptions(command: Command, required: boolean): Command {
+  const help = (key: keyof Broker): string =>
+    String(brokerSchema.shape[key].description).replace(/^\w|`|\.$/g, (text) => text.replace(/[`.]/, '').toLowerCase());
+  return command
+    .optionsGroup('The broker:')
+    .addOption(new Option('--broker <url>', help('url')).makeOptionMandatory(required))
+    .addOption(new Option('--protocol <version>', 'the MQTT version (default: 3.1.1)').choices(['3.1.1', '5']))
+    .option('--username <name>', help('username'))
+    .option('--password-file <file>', help('password_file'))
+    .option('--password-env <name>', help('password_env'))
+    .option('--ca-file <file>', "the PEM certificates to check the broker's against")
+    .option('--cert-file <file>', help('cert_file'))
+    .option('--key-file <file>', help('key_file'));
+}
+
+/** Connects for as long as `use` takes. A broker that cannot be reached at first is an error; later it is waited for. */
+export async function withOffice<Result>(
+  flags: BrokerFlags,
+  use: (office: Office) => Promise<Result>,
+): Promise<Result> {
+  const broker: Broker = {
+    url: flags.broker,
+    protocol: flags.protocol,
+    username: flags.username,
+    password_file: flags.passwordFile,
+    password_env: flags.passwordEnv,
+    ca_file: flags.caFile,
+    cert_file: flags.certFile,
+    key_file: flags.keyFile,
+  };
+  const client = connectMqtt(broker, { configDir: '.', clientId: `rigcast-office-${randomUUID().slice(0, 8)}` });
+  client.on('error', () => {});
+  const office = new Office(client);
+  try {
+    await office.open().catch((error: NodeJS.ErrnoException) => {
+      throw new Error(`${brokerLabel(broker)}: ${messageOf(error) || error.code}`);
+    });
+    return await use(office);
+  } finally {
+    await client.endAsync(!client.connected || Object.keys(client.outgoing).length > 0);
+  }
+}
