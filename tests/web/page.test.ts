@@ -1,0 +1,123 @@
+import { rmSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { browserAsset } from '../../src/web/assets.js';
+import { MARKUP, openPage } from '../support/browser.js';
+import { drillingSamples, SENSOR_TOPIC, startGateway, watchRig, writeConfig } from '../support/gateway.js';
+import { freePort, startMosquitto } from '../support/mosquitto.js';
+
+async function startRig(context, { source = {}, http = {}, env = {}, ...settings } = {}) {
+  const broker = await startMosquitto(context);
+  const rig = await watchRig(broker.url);
+  const sources = [{ type: 'mqtt', url: broker.url, topic: SENSOR_TOPIC, stale_s: 600, ...source }];
+  const config = writeConfig(broker.url, { sources, http: { listen: await freePort(), ...http }, ...settings });
+  const gateway = await startGateway(config, env);
+  await rig.sourcesConnected();
+  return { rig, config, gateway, url: await gateway.httpUrl() };
+}
+
+/** Canvas text cannot be read back, so it is noted as it is drawn. */
+async function watchLabels(page) {
+  await page.evaluate(() => {
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    window.labels = new Set();
+    CanvasRenderingContext2D.prototype.fillText = function (...args) {
+      window.labels.add(String(args[0]));
+      fillText.apply(this, args);
+    };
+  });
+  const clear = () => page.evaluate(() => window.labels.clear());
+  return { clear, drawn: () => expect.poll(() => page.evaluate(() => [...window.labels]), { interval: 200 }) };
+}
+
+test('the page follows the rig, switches units, scrolls, and shows names as text', async (context) => {
+  const { rig, url } = await startRig(context, { source: { name: MARKUP }, constants: { bit_size: '12.25 in' } });
+  const { page, shows, text } = await openPage(context, url);
+  const labels = await watchLabels(page);
+  await shows('#alarm').toMatch(/^no rig data/i);
+
+  const samples = drillingSamples(200).map((one) => ({ ...one, formation: one.hole_depth < 1190 ? 'Shale' : MARKUP }));
+  const last = samples.at(-1);
+  await rig.feed(samples.slice(0, 100));
+  await shows('.depth .value').toBe(`1,00${(samples[99].hole_depth - 1000).toFixed(1)} m`);
+  await rig.feed(samples.slice(100));
+  await rig.reached(1200);
+  const { rop_m_h, low_m_h, high_m_h } = rig.forecast.at(-1).ahead[2];
+  await shows('.forecast').toBe(
+    `Forecast, next 10 m ${rop_m_h.toFixed(1)} m/h ${low_m_h.toFixed(1)} to ${high_m_h.toFixed(1)}`,
+  );
+  await shows('.state').toBe(`Rig state Rotary drilling ${MARKUP}`);
+  await shows('.track-head').toContain(`WOB kN ${last.wob.toFixed(last.wob < 100 ? 1 : 0)}`);
+  expect(await text('#alarm')).toBe('');
+  await labels.drawn().toEqual(expect.arrayContaining([MARKUP, 'Bit']));
+
+  await labels.clear();
+  await page.getByRole('button', { name: 'Oilfield' }).click();
+  expect(await text('.depth .value')).toBe(`3,${(last.hole_depth / 0.3048 - 3000).toFixed(1)} ft`);
+  expect(await text('.forecast')).toContain(`next 33 ft ${(rop_m_h / 0.3048).toFixed(0)} ft/h`);
+  expect(await text('.track-head')).toContain(`WOB klbf ${(last.wob / 4.448222).toFixed(1)}`);
+  await labels.drawn().toContain('3,900');
+  await labels.drawn().not.toContain('3,400');
+  await page.locator('.track-surface').hover();
+  await page.mouse.wheel(0, -5000);
+  await labels.drawn().toContain('3,400');
+  expect(await text('#log [aria-pressed=true]')).toBe('33 ft');
+
+  await page.getByRole('button', { name: 'Health' }).click();
+  await page.reload();
+  await shows('.source h3').toContain(`${MARKUP} Connected`);
+  expect(await text('.readings tr:has-text("formation")')).toContain(`"${MARKUP}" ${MARKUP}`);
+  expect(await text('.readings tr:has-text("torque")')).toContain(`${(last.torque / 1.355818).toFixed(2)} kft.lbf`);
+  expect(await page.locator('img').count()).toBe(0);
+});
+
+test('stale data, a frozen gateway and a restart each blank the figures, and the page recovers', async (context) => {
+  const { rig, config, gateway, url } = await startRig(context, { source: { stale_s: 3 } });
+  const { page, shows, text } = await openPage(context, url);
+  const samples = drillingSamples(500);
+  const drillUntilShown = () =>
+    expect
+      .poll(() => rig.feed(samples.splice(0, 10)).then(() => text('#link, .forecast .value')), { interval: 200 })
+      .toMatch(/^Live.* [\d.]+ m\/h$/);
+  const expectBlank = async (alarm: RegExp) => {
+    await shows('#alarm').toMatch(alarm);
+    expect(await text('.tile .value, .present, .verdict, .scores b')).not.toMatch(/\d/);
+  };
+
+  await drillUntilShown();
+  await expectBlank(/^no rig data No depth has arrived for \d+ s/i);
+  await drillUntilShown();
+
+  gateway.child.kill('SIGSTOP');
+  await expectBlank(/^no connection/i);
+  gateway.child.kill('SIGCONT');
+  await drillUntilShown();
+
+  await gateway.stop('SIGKILL');
+  await expectBlank(/^no connection/i);
+  rmSync(config.dataDir, { recursive: true });
+  await startGateway(config);
+  await drillUntilShown();
+  expect(await page.locator('#alarm').isVisible()).toBe(false);
+});
+
+test('with a token, a browser signs in once and the token leaves the address', async (context) => {
+  const token = 'a-token-of-this-test+1';
+  const { gateway, url } = await startRig(context, { http: { token_env: 'PAGE_TOKEN' }, env: { PAGE_TOKEN: token } });
+  const { page, shows } = await openPage(context, url);
+  const signIn = async (text: string) => {
+    await page.getByLabel('Token').fill(text);
+    await page.keyboard.press('Enter');
+  };
+  await signIn('not-the-token-at-all');
+  await page.getByText('That is not the token.').waitFor();
+  await signIn(token);
+  await page.waitForURL(`${url}/`);
+  await shows('h1').toBe('rig-7');
+  expect(gateway.output.stderr).not.toContain(token);
+});
+
+test('the page is under 200 kB gzipped', () => {
+  const sizes = ['page.html', 'page.js', 'page.css', 'icon.svg'].map((name) => gzipSync(browserAsset(name)).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(200_000);
+});
