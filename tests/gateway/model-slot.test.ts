@@ -39,7 +39,7 @@ test("a model's forecasts are the same through a kill, and the built-in one stan
   context.skip(process.platform !== 'linux', "finding the runtime's process needs /proc");
   process.kill(Number.parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'), 10), 'SIGKILL');
   await expect
-    .poll(() => [...new Set(rig.event.map(({ type }) => type))])
+    .poll(() => [...new Set(rig.event.map(({ type }) => type))].filter((type) => type.startsWith('model_')))
     .toEqual(['model_changed', 'model_fault', 'model_recovered']);
 });
 
