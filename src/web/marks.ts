@@ -14,7 +14,7 @@ export interface WellEvent {
 }
 
 /** Events about the gateway itself, which say nothing of the hole. */
-const HOUSEKEEPING = /^(source|store|disk|model|update|release|checkpoint|forecast|clock)_/;
+const HOUSEKEEPING = /^(source|store|disk|model|update|checkpoint|forecast|clock)_/;
 const NOTES = ['data_gap', 'depth_correction'];
 
 /** Any event that is not known to be routine is an alert, so that a new kind is never hidden. */

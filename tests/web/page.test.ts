@@ -67,7 +67,8 @@ test('the page follows the rig, switches units, scrolls, and shows names as text
   await page.reload();
   await shows('.source h3').toContain(`${MARKUP} Connected`);
   expect(await text('.readings tr:has-text("formation")')).toContain(`"${MARKUP}" ${MARKUP}`);
-  expect(await text('.readings tr:has-text("torque")')).toContain(`${(last.torque / 1.355818).toFixed(2)} kft.lbf`);
+  const [, converted] = /([\d.]+) kft.lbf/.exec(await text('.readings tr:has-text("torque")'));
+  expect(Number(converted)).toBeCloseTo(last.torque / 1.355818);
   expect(await page.locator('img').count()).toBe(0);
 });
 

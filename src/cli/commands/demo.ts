@@ -94,7 +94,15 @@ async function drill(
   await subscriber.subscribeAsync(TOPIC, { qos: 1 });
 
   const configPath = join(folder, 'rigcast.yaml');
-  const config = { rig: RIG, model, sources: [rig.source], publish: { url: broker.url }, http, log_level: 'error' };
+  const config = {
+    rig: RIG,
+    model,
+    sources: [rig.source],
+    publish: { url: broker.url },
+    http,
+    forecast: scene.forecast,
+    log_level: 'error',
+  };
   await writeFile(configPath, stringify(config));
   const file = loadConfig(configPath);
   const gateway = new Gateway(file.config, await prepareConnections(file), createLog(file.config.log_level));

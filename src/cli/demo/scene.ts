@@ -1,6 +1,7 @@
 import type { Sample } from '../../drilling/channels.js';
 import type { DepthRow } from '../../drilling/depth-row.js';
 import { RigTracker } from '../../drilling/rig-tracker.js';
+import type { ForecastSettings } from '../../infer/settings.js';
 import type { Log } from '../../ingest/files/log.js';
 import { simulateWell } from '../../simulate/rig/simulated-rig.js';
 import { type Feed, logFeed, rigFeed } from '../../simulate/serve/feed.js';
@@ -12,6 +13,8 @@ export interface Scene {
   /** Empty when there is too little to train on. */
   offsets: Well[];
   feed: Feed;
+  /** The gateway's `forecast` settings. */
+  forecast: Partial<ForecastSettings>;
   /** What the model learns from, and what the rig drills, in words. */
   training: string;
   drilling: string;
@@ -20,6 +23,7 @@ export interface Scene {
 const START_DEPTH_M = 1000;
 const WELL_M = 1000;
 const OFFSET_WELLS = 3;
+const LIMITS = { max_wob: '220 kN', max_rpm: 180 };
 /** A log with fewer rows than this is replayed whole, with the built-in forecaster. */
 const LEAST_ROWS_TO_SHARE = 200;
 
@@ -34,6 +38,7 @@ export function simulatedScene(seed: number): Scene {
   return {
     offsets,
     feed: rigFeed({ ...well, seed }),
+    forecast: { target_depth: `${START_DEPTH_M + WELL_M} m`, ...LIMITS },
     training: `${OFFSET_WELLS} simulated offset wells`,
     drilling: 'A simulated rig drills a new well in the same field',
   };
@@ -44,8 +49,9 @@ export async function logScene(log: Log): Promise<Scene> {
   const { name, rows } = await readWell(log);
   if (rows.length === 0) throw noNewHole(log);
   const { samples, channels } = logFeed(log);
+  const forecast = { target_depth: `${rows[rows.length - 1].depth} m` };
   if (rows.length < LEAST_ROWS_TO_SHARE) {
-    return { offsets: [], feed: { samples, channels }, training: name, drilling: `The rig replays ${name}` };
+    return { offsets: [], feed: { samples, channels }, forecast, training: name, drilling: `The rig replays ${name}` };
   }
   const learnt = rows.slice(0, Math.floor(rows.length / 2));
   const cut = learnt.reduce((deepest, { depth }) => Math.max(deepest, depth), 0);
@@ -60,6 +66,7 @@ export async function logScene(log: Log): Promise<Scene> {
   return {
     offsets: [{ name, rows: learnt }],
     feed: { samples: below(), channels },
+    forecast,
     training: `${name} down to ${cut} m`,
     drilling: `The rig replays ${name} from ${cut} m`,
   };

@@ -173,7 +173,7 @@ function alerts({ summary }: Run, units: DisplayUnits, timed: boolean): Block[] 
   const tally = [...counts].map(([type, count]) => `${inWords(type)}: ${count}.`).join(' ') || 'None.';
   const dated = summary.alerts.some(({ time }) => time !== null);
   const rows = summary.alerts.map(({ time, depth_m, message }) =>
-    [utcMinute(time), units.length(depth_m), message].slice(dated ? 0 : 1),
+    [utcMinute(time), units.length(depth_m), units.sentence(message)].slice(dated ? 0 : 1),
   );
   return [
     heading('Alerts'),

@@ -45,9 +45,14 @@ function map(grid: AdviceGrid, { present, step, founder_wob_kn }: Advice, units:
     beyond('bottom', 'height', min_rpm, (rpm) => 1 - down(rpm)),
   ];
   const founder = founder_wob_kn !== null && styled(el('i.founder'), { left: percent(across(founder_wob_kn)) });
-  element
-    .querySelector('.cells')
-    ?.append(el('span.marks', ...limits, founder, point('now', present), point('step', step)));
+  const cells = element.querySelector('.cells') as HTMLElement;
+  for (const [at, metres] of grid.tried_m.toReversed().flat().entries()) {
+    const cell = cells.children[at];
+    // An untried cell may have an estimate, which is then shown without the weight of a colour.
+    if (metres === 0) cell.replaceWith(el('.empty', cell.textContent));
+    else if (cell.textContent === '') cell.className = 'tried';
+  }
+  cells.append(el('span.marks', ...limits, founder, point('now', present), point('step', step)));
   const key = (name: string, text: string): HTMLElement => el('span.key', el(`i.${name}`), text);
   return [
     el(

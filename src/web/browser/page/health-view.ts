@@ -16,6 +16,10 @@ function size(bytes: number): string {
   return bytes < 1e9 ? `${figure(bytes / 1e6, 1)} MB` : `${figure(bytes / 1e9, 1)} GB`;
 }
 
+function exact(value: number | string | null): string {
+  return String(typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(RAW_DIGITS)) : value);
+}
+
 function localTime(time: string | number | null): string {
   return time === null ? NO_VALUE : new Date(time).toLocaleString('sv-SE');
 }
@@ -67,15 +71,16 @@ function row(className: string, cells: string[]): HTMLElement {
 function converted({ channel, value }: Reading, units: DisplayUnits): string {
   if (value === null) return NO_VALUE;
   if (channel === 'time') return localTime(value);
-  return isNumericChannel(channel) ? units.text(channel, Number(value), 2) : String(value);
+  return isNumericChannel(channel)
+    ? `${exact(units.value(channel, Number(value)))} ${units.name(channel)}`
+    : String(value);
 }
 
 function readingRow(reading: Reading, { channels }: Moment, units: DisplayUnits): HTMLElement {
   const { channel, origin, raw, rawUnit, value, ageMs } = reading;
-  const shown = typeof raw === 'number' && !Number.isInteger(raw) ? Number(raw.toPrecision(RAW_DIGITS)) : raw;
   const age = ageMs === null ? 'never' : duration(ageMs / 1000);
   const unused = value === null || channels[channel] === null;
-  const rawText = raw === null ? NO_VALUE : `${shown} ${rawUnit ?? ''}`;
+  const rawText = raw === null ? NO_VALUE : `${exact(raw)} ${rawUnit ?? ''}`;
   return row(unused ? 'bad' : '', [channel, origin, rawText, converted(reading, units), age]);
 }
 
@@ -102,7 +107,7 @@ export function showHealth({ moment, recentEvents }: Rig, units: DisplayUnits): 
   if (!moment) return;
   const { status } = moment;
   const events = recentEvents.toReversed().map((event) => {
-    const cells = [localTime(event.time), units.length(event.depth_m), event.message];
+    const cells = [localTime(event.time), units.length(event.depth_m), units.sentence(event.message)];
     return row(isAlert(event) ? 'warning' : '', cells);
   });
   fill(

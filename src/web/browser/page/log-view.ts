@@ -87,7 +87,7 @@ export class LogView {
       byId('log-tools'),
       el('span', 'Forecast'),
       choices.ahead.control((length) => units.length(length), this.render),
-      el('p.alert', near && el('b', units.length(alert.depth_m)), near && alert.message),
+      el('p.alert', near && el('b', units.length(alert.depth_m)), near && units.sentence(alert.message)),
       el(
         `.choice.${this.mode}`,
         button('Follow the bit', go('bit'), this.mode === 'bit'),
