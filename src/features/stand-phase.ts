@@ -62,7 +62,9 @@ export function advanceStandPhase(phase: StandPhase, evidence: number): number {
       for (let i = 0; i < JITTER.length; i++) phase[earliest + i] += JITTER[i] * chance;
     }
   }
-  const total = 1 - due + due * evidence;
+  // Were the sum before taken to be 1, its rounding error would grow with every dip, and swamp a run of 3,000 m.
+  let total = 0;
+  for (let i = 0; i < phase.length; i++) total += phase[i];
   const keep = (1 - RESTART) / total;
   for (let i = 0; i < phase.length; i++) phase[i] = keep * phase[i] + RESTART * UNKNOWN[i];
   return (due * evidence) / total;
@@ -76,12 +78,14 @@ export function skipStandPhase(phase: StandPhase, metres: number): void {
 
 /** The chance of a connection within each of the rising `distancesM`. */
 export function connectionChances(phase: StandPhase, distancesM: readonly number[]): number[] {
+  const chances: number[] = [];
   let chance = 0;
   let slot = 0;
-  return distancesM.map((distance) => {
+  for (const distance of distancesM) {
     for (; slot < distance * SLOTS_PER_M; slot++) {
       for (let at = slot; at < phase.length; at += SLOTS) chance += phase[at];
     }
-    return chance;
-  });
+    chances.push(chance);
+  }
+  return chances;
 }

@@ -4,6 +4,7 @@ import { slowingAhead } from '../../src/features/connections.js';
 import { addRow } from '../../src/features/history.js';
 import { ropAhead } from '../../src/features/horizons.js';
 import { advanceStandPhase, connectionChances, unknownStandPhase } from '../../src/features/stand-phase.js';
+import { Random } from '../../src/learn/random.js';
 import { rowsOf } from '../support/rows.js';
 
 const historyOf = (rows) => rows.reduce((history, row) => addRow(history, row, 0), null);
@@ -55,4 +56,10 @@ test('ROP ahead is length over time, within a run, and unknown where too little 
   expect(ropAhead(rows.toSpliced(3, 1), 0, 5)).toBeCloseTo(4 / 0.35);
   expect(ropAhead(rows.toSpliced(3, 2), 0, 5)).toBeNaN();
   expect(ropAhead([rows[0], { ...rows[1], run: 2 }], 0, 1)).toBeNaN();
+});
+
+test('the chances still add up to 1 after 10,000 m of irregular dips', () => {
+  const [phase, random] = [unknownStandPhase(), new Random(1)];
+  for (let metre = 0; metre < 10_000; metre++) advanceStandPhase(phase, 0.35 + 5 * random.next() ** 8);
+  expect(phase.reduce((sum, chance) => sum + chance)).toBeCloseTo(1, 9);
 });
