@@ -44,7 +44,7 @@ function parsed({ key, type }: Known, value: Value): Value {
     return choice;
   }
   if (type !== 'number') return text;
-  const number = text === 'none' ? Infinity : Number(text || Number.NaN);
+  const number = ['none', 'infinity'].includes(text) ? Infinity : Number(text || Number.NaN);
   if (Number.isNaN(number)) throw new InputError(`${key} must be a number, not "${value}".`);
   return number;
 }
