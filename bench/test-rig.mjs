@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 import { connectAsync } from 'mqtt';
 import { readStore } from '../dist/gateway/store/reader.js';
 
-const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const BROKER_SETTINGS = readFileSync(new URL('../systemd/mosquitto-rigcast.conf', import.meta.url), 'utf8');
 const GIVE_UP_MS = 180_000;
 
@@ -22,7 +22,7 @@ export async function until(what, condition) {
   }
 }
 
-async function listen(server) {
+export async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server.address().port;
 }
@@ -45,7 +45,7 @@ function answers(port) {
 }
 
 /** A program that can be stopped and started again, and never outlives this one. */
-class Program {
+export class Program {
   stderr = '';
   constructor(command, args) {
     this.spawn = () =>

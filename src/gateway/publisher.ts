@@ -9,6 +9,8 @@ import { Uplink } from './uplink.js';
 /** `status` goes when it changes, and this often for the sake of its counters. */
 const STATUS_REPEAT_MS = 60_000;
 const STATUS_CHECK_MS = 1000;
+/** The score moves with every metre, which is too often to send a `status` for. */
+const SCORE_STEP_M = 25;
 /** How long a stop waits for the broker to acknowledge what is in flight. */
 const GOODBYE_MS = 2000;
 
@@ -19,8 +21,13 @@ export interface PublishedView {
 }
 
 /** A status without what changes all the time. */
-function gistOf({ time: _, score: __, sources, store, ...rest }: StatusMessage): string {
-  return JSON.stringify([rest, sources.map(({ connected }) => connected), store.writable]);
+function gistOf({ time: _, score, sources, store, ...rest }: StatusMessage): string {
+  return JSON.stringify([
+    rest,
+    Math.floor((score?.scored_m ?? 0) / SCORE_STEP_M),
+    sources.map(({ connected }) => connected),
+    store.writable,
+  ]);
 }
 
 /** Everything that goes to the broker: the stored messages, and `live` and `status` when they change. */

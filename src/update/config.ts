@@ -19,7 +19,7 @@ export const updatesSchema = z.strictObject({
     .min(10)
     .max(2000)
     .default(100)
-    .describe('Metres in the shadow trial, and in each later look at the model.'),
+    .describe('Metres in the shadow trial, and between later looks at the model.'),
   trial_margin_pct: z
     .number()
     .min(0)

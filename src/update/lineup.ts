@@ -14,6 +14,13 @@ const MAX_SPARE = 2;
 /** One crash may be the machine's doing. This many within the window are the model's. */
 const MAX_FAULTS = 3;
 const FAULT_WINDOW_MS = 3_600_000;
+/** A sound model has a bad 100 m now and then, so one that has served for longer is judged on up to this many. */
+const JUDGED_TRIALS = 3;
+
+interface Stretch {
+  afterSeq: number;
+  metres: number;
+}
 
 export function idOf(model: RunningModel | null): string {
   return model?.bundle.id ?? BUILT_IN_MODEL;
@@ -74,20 +81,18 @@ export class Lineup {
     if (!active || line.length === 0) return;
     const crashes = active.faults.filter(({ at }) => performance.now() - at < FAULT_WINDOW_MS);
     const crashed = crashes.length >= MAX_FAULTS;
-    const afterSeq = crashed ? null : await this.suspectStretch(active, signal);
-    if (!crashed && afterSeq === null) return;
+    const stretch = crashed ? null : this.dueStretch();
+    // The trailing level is asked first, since that needs no second process.
+    if (!crashed && !(stretch && (await this.degradation(active, null, stretch, signal)))) return;
 
     const fallback = await this.firstStanding(line.slice(0, -1));
     try {
       // One that does not run is dealt with in its own turn.
       if (fallback.model) await checkRuns(fallback.model, signal).catch(() => signal.throwIfAborted());
-      let reason = `it failed ${crashes.length} times: ${crashes.at(-1)?.reason}`;
-      if (afterSeq !== null) {
-        const ratio = await this.degradation(active, fallback.model, afterSeq, signal);
-        if (ratio === null) return;
-        const metres = this.host.config.trial_m;
-        reason = `it degraded: over ${metres} m its error was ${inWords(ratio)} than ${idOf(fallback.model)}'s`;
-      }
+      const reason = stretch
+        ? await this.degradation(active, fallback.model, stretch, signal)
+        : `it failed ${crashes.length} times: ${crashes.at(-1)?.reason}`;
+      if (!reason) return;
       await this.recordRollback(fallback, reason);
       await this.host.models.swap(fallback.model);
     } finally {
@@ -95,30 +100,30 @@ export class Lineup {
     }
   }
 
-  /**
-   * Once in each stretch, scores the model against the trailing level, which needs no second process. Returns the
-   * row before the stretch if it did badly.
-   */
-  private async suspectStretch(active: RunningModel, signal: AbortSignal): Promise<number | null> {
-    const afterSeq = this.host.lastRowSeq() - this.host.config.trial_m;
-    if (afterSeq < this.judgedSeq || !active.runner.status.healthy) return null;
-    this.judgedSeq = afterSeq + this.host.config.trial_m;
-    return (await this.degradation(active, null, afterSeq, signal)) === null ? null : afterSeq;
+  /** The rows to judge the active model on, once in each `trial_m`. */
+  private dueStretch(): Stretch | null {
+    const { trial_m } = this.host.config;
+    const lastSeq = this.host.lastRowSeq();
+    if (lastSeq < this.judgedSeq + trial_m) return null;
+    const servedM = lastSeq - Math.min(this.judgedSeq, this.ledger.record.activeAfterSeq);
+    const metres = Math.min(servedM, JUDGED_TRIALS * trial_m);
+    this.judgedSeq = lastSeq;
+    return { afterSeq: lastSeq - metres, metres };
   }
 
-  /** The error ratio, if it is past the limit. A failure is left for the count of crashes. */
+  /** Says how far behind its rival the model is, if that is past the limit. Failures are left to the crash count. */
   private async degradation(
     active: RunningModel,
     rival: RunningModel | null,
-    afterSeq: number,
+    { afterSeq, metres }: Stretch,
     signal: AbortSignal,
-  ): Promise<number | null> {
-    const { trial_m, degraded_pct } = this.host.config;
+  ): Promise<string | null> {
     const contest = new Contest(active, rival, this.host, afterSeq);
-    await contest.advance(trial_m, signal).catch(() => signal.throwIfAborted());
+    await contest.advance(metres, signal).catch(() => signal.throwIfAborted());
     const ratio = contest.errorRatio();
-    // A stretch that is mostly a new run's warm-up says too little.
-    return contest.metres >= 0.75 * trial_m && ratio > 1 + degraded_pct / 100 ? ratio : null;
+    // A stretch that is largely a new run's warm-up says too little.
+    if (contest.metres < 0.75 * metres || ratio <= 1 + this.host.config.degraded_pct / 100) return null;
+    return `it degraded: over ${contest.metres} m its error was ${inWords(ratio)} than ${idOf(rival)}'s`;
   }
 
   /** Starts the last model of a line whose file can be read, or else the config's. */

@@ -53,7 +53,11 @@ export const configSchema = z.strictObject({
     .regex(RIG_NAME, RIG_NAME_FORM)
     .describe("The rig's name in topics: up to 64 letters, digits, dots, dashes or underscores."),
   data_dir: z.string().min(1).default('data').describe('The folder of the store. It is made if it is missing.'),
-  model: z.string().min(1).optional().describe('A model bundle. Without one, the built-in forecaster is used.'),
+  model: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A model bundle. Without one, the built-in forecaster is used. One received over the air outranks it.'),
   sources: z
     .array(sourceSchema)
     .min(1, 'needs at least one source')
