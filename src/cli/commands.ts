@@ -7,6 +7,7 @@ export const COMMANDS: Record<string, string> = {
   predict: 'replay a log, and write the forecasts that the rig would have published',
   evaluate: 'score models on wells that they did not learn from',
   tune: "search for a model's best settings",
+  study: "rerun the papers' experiments on your wells, and write a report",
   simulate: 'serve a log, or simulated drilling, as Modbus, MQTT or WITS0',
   check: 'validate a gateway config',
   run: 'run the gateway',

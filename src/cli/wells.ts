@@ -21,11 +21,15 @@ export function warnOfOverlaps(overlaps: readonly string[][]): void {
 }
 
 /** Reads one well from each log, and gives the paths that were read. Logs in which nothing is drilled are left out. */
-export async function readWells(args: string[], flags: LogFlags): Promise<{ wells: Well[]; paths: string[] }> {
+export async function readWells(
+  args: string[],
+  flags: LogFlags,
+  read = readWell,
+): Promise<{ wells: Well[]; paths: string[] }> {
   const logs = await openLogs(args, logOptionsFrom(flags));
   const wells: Well[] = [];
   for (const log of logs) {
-    const well = await readWell(log);
+    const well = await read(log);
     const sharesName = logs.some((other) => other !== log && other.name === log.name);
     if (well.rows.length > 0) wells.push(sharesName ? { ...well, name: log.path } : well);
     else if (logs.length > 1) printWarnings({ warnings: [`${log.path} has no new hole, and is left out.`] });

@@ -26,7 +26,7 @@ export function driversOf(row: DepthRow, next: DepthRow): number[] {
 }
 
 /** The drivers as the mechanism paper prints them: WOB x RPM, SPP x flow and 1 / ECD. NaN where a channel is absent. */
-export function absoluteDrivers({ readings }: DepthRow): number[] {
+export function absoluteDrivers({ readings }: Pick<DepthRow, 'readings'>): number[] {
   const product = (first = Number.NaN, second = Number.NaN): number => Math.max(0, first) * Math.max(0, second);
   const { wob, rpm, spp, flow_in, ecd, mud_density } = readings;
   return [product(wob, rpm), product(spp, flow_in), 1 / (ecd || mud_density || Number.NaN)];

@@ -6,6 +6,12 @@ import { figure, isKnown } from './figures.js';
 /** A number is written with about three significant figures. Null and NaN read "not known". */
 export type Cell = string | number | null;
 
+/** A title over this many neighbouring columns. */
+interface ColumnGroup {
+  title: string;
+  columns: number;
+}
+
 export type Block =
   | { kind: 'text'; text: string }
   /** Text that is set apart, such as a caveat. */
@@ -15,7 +21,14 @@ export type Block =
   /** A row of large figures. */
   | { kind: 'figures'; figures: { label: string; value: Cell; unit?: string }[] }
   /** Columns of figures are set to the right. `strongRows` are the indexes of rows to set in bold. */
-  | { kind: 'table'; caption?: string; columns: string[]; rows: Cell[][]; strongRows?: number[] }
+  | {
+      kind: 'table';
+      caption?: string;
+      groups?: ColumnGroup[];
+      columns: string[];
+      rows: Cell[][];
+      strongRows?: number[];
+    }
   /** Two `half` charts in a row stand side by side. */
   | { kind: 'chart'; caption: string; chart: Chart; half?: boolean };
 
@@ -56,12 +69,15 @@ function holdsFigures(column: Cell[]): boolean {
   return words.length <= column.length / 2 && texts.every((text) => text.length <= MAX_FIGURE_CHARACTERS);
 }
 
-function tableHtml({ caption, columns, rows, strongRows }: Extract<Block, { kind: 'table' }>): string {
+function tableHtml({ caption, groups, columns, rows, strongRows }: Extract<Block, { kind: 'table' }>): string {
   const align = columns.map((_, at) => (at > 0 && holdsFigures(rows.map((row) => row[at])) ? ' class="number"' : ''));
   const line = (name: string, cells: Cell[]): string =>
     cells.map((cell, at) => `<${name}${align[at] ?? ''}>${cellHtml(cell)}</${name}>`).join('');
   const body = rows.map((row, at) => `<tr${strongRows?.includes(at) ? ' class="strong"' : ''}>${line('td', row)}</tr>`);
-  const head = `${tag('caption', caption)}<thead><tr>${line('th', columns)}</tr></thead>`;
+  const titles = groups?.map(({ title, columns }) => `<th colspan="${columns}">${escaped(title)}</th>`);
+  const above = titles ? `<tr class="groups">${titles.join('')}</tr>` : '';
+  const spans = groups?.map(({ columns }) => `<colgroup span="${columns}"></colgroup>`).join('') ?? '';
+  const head = `${tag('caption', caption)}${spans}<thead>${above}<tr>${line('th', columns)}</tr></thead>`;
   return `<div class="table"><table>${head}<tbody>${body.join('\n')}</tbody></table></div>`;
 }
 

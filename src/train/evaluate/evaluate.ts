@@ -19,6 +19,8 @@ export interface EvaluateOptions {
   adapt?: boolean;
   /** Changes what each fold learns from, as a test of noisy data does. Blind wells are never changed. */
   alterTraining?(well: Well): Well;
+  /** Runs only this many of the folds: of blocks, the deepest. */
+  lastFolds?: number;
 }
 
 const namesOf = (wells: readonly Well[]): string[] => wells.map(({ name }) => name);
@@ -28,11 +30,11 @@ export async function evaluateModel(
   wells: readonly Well[],
   given: Partial<TrainSettings>,
   scheme: Scheme = { kind: 'leave-one-out' },
-  { adapt = true, alterTraining = (well) => well }: EvaluateOptions = {},
+  { adapt = true, alterTraining = (well) => well, lastFolds = Infinity }: EvaluateOptions = {},
 ): Promise<Evaluation> {
   const settings = { ...TRAIN_DEFAULTS, ...given };
   const groups = groupOverlapping(wells);
-  const folds = foldsOf(groups, scheme, settings.seed);
+  const folds = foldsOf(groups, scheme, settings.seed).slice(-lastFolds);
   const board = new Scoreboard();
   for (const [i, { training, split, blind }] of folds.entries()) {
     const onProgress: TrainSettings['onProgress'] = (stage, done, total) =>

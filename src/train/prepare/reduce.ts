@@ -13,7 +13,7 @@ import type { Preparation } from './settings.js';
 /** A column's unscaled values over a sample of the examples. */
 export type SeriesOf = (column: ScaledColumn) => number[];
 
-const MEASURES = { pearson, spearman, kendall, distance: distanceCorrelation, mic };
+export const MEASURES = { pearson, spearman, kendall, distance: distanceCorrelation, mic };
 
 /**
  * Every model gets the last ROP reading, which is persistence. The constraints and what-ifs need the WOB and RPM that

@@ -1,0 +1,98 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../../errors.js';
+import type { FileRecord } from '../../ingest/files/decode.js';
+import { depthOf } from '../../ingest/files/indexing.js';
+import type { Log } from '../../ingest/files/log.js';
+import { writeOutput } from '../../ingest/files/output.js';
+import { ENGINE_NAMES } from '../../train/networks/settings.js';
+import { EXPERIMENT_NAMES, type ExperimentName } from '../../train/study/experiments.js';
+import { Journal } from '../../train/study/journal.js';
+import { Lab, type StudyWell } from '../../train/study/lab.js';
+import { FULL_STUDY, QUICK_STUDY, type StudySettings } from '../../train/study/settings.js';
+import { runStudy } from '../../train/study/study.js';
+import { workloadOf } from '../../train/study/workload.js';
+import { renderDocument } from '../../web/document.js';
+import { addLogOptions, type LogFlags } from '../log-options.js';
+import { integerFrom, type JsonFlag, jsonOption, printResult } from '../options.js';
+import { progressBar } from '../progress.js';
+import { studyDocument } from '../study/report.js';
+import { summaryText, workloadText } from '../study/text.js';
+import { readWell, readWells } from '../wells.js';
+
+const SIZE_FLAGS = ['folds', 'epochs', 'trials', 'seed', 'threads', 'engine'] as const;
+
+interface Flags extends Partial<Pick<StudySettings, (typeof SIZE_FLAGS)[number]>>, LogFlags, JsonFlag {
+  output: string;
+  only?: ExperimentName[];
+  quick?: boolean;
+  fresh?: boolean;
+}
+
+const HTML_EXTENSION = /\.html?$/i;
+
+function experimentsFrom(text: string, earlier: ExperimentName[] = []): ExperimentName[] {
+  const named = text.split(',').map((given) => {
+    const name = EXPERIMENT_NAMES.find((each) => each === given.trim().toLowerCase());
+    if (!name) throw new InvalidArgumentError(`"${given}" is not one of ${EXPERIMENT_NAMES.join(', ')}.`);
+    return name;
+  });
+  return [...earlier, ...named];
+}
+
+export function define(command: Command): void {
+  const usually = (key: 'folds' | 'epochs' | 'trials'): string =>
+    `(default: ${FULL_STUDY[key]}, or ${QUICK_STUDY[key]} with --quick)`;
+  command
+    .argument('<files...>', 'one log for each well, or folders of them')
+    .option('-o, --output <file>', 'the report; NAME.json and NAME.fits.jsonl are written beside it', 'study.html')
+    .option('--only <names>', `some of ${EXPERIMENT_NAMES.join(', ')}`, experimentsFrom)
+    .option('--quick', 'small models on the top of each log: a look at the report, not a result')
+    .option('--fresh', 'train again what an earlier run to this output saved')
+    .addOption(jsonOption())
+    .optionsGroup('Size:')
+    .option('--folds <n>', `the most folds of each split ${usually('folds')}`, integerFrom(1, 1000))
+    .option('--epochs <n>', `epochs for each network ${usually('epochs')}`, integerFrom(1, 100_000))
+    .option('--trials <n>', `trials in each search ${usually('trials')}`, integerFrom(1, 100_000))
+    .option('--seed <n>', `for the folds and the training (default: ${FULL_STUDY.seed})`, integerFrom(0, 2 ** 32 - 1))
+    .option('--threads <n>', `CPU threads for networks (default: ${FULL_STUDY.threads})`, integerFrom(1, 256))
+    .addOption(new Option('--engine <name>', 'what trains them (default: auto)').choices(ENGINE_NAMES));
+  addLogOptions(command.optionsGroup('Reading logs:')).action(study);
+}
+
+async function readStudyWell(log: Log): Promise<StudyWell> {
+  const well = await readWell(log);
+  if (log.index !== 'depth' || !log.channels.includes('rop')) return well;
+  const batches: FileRecord[][] = [];
+  for await (const records of log.records()) batches.push(records);
+  return { ...well, records: batches.flat().map((record) => ({ ...record, hole_depth: depthOf(record) })) };
+}
+
+async function study(args: string[], flags: Flags): Promise<void> {
+  const { output, only, quick = false, fresh = false } = flags;
+  if (!HTML_EXTENSION.test(output)) throw new InputError(`The report is HTML. Name it NAME.html, not ${output}.`);
+  const [jsonPath, fitsPath] = ['.json', '.fits.jsonl'].map((ending) => output.replace(HTML_EXTENSION, ending));
+  const given = Object.fromEntries(SIZE_FLAGS.flatMap((key) => (key in flags ? [[key, flags[key]]] : [])));
+  const settings: StudySettings = { ...(quick ? QUICK_STUDY : FULL_STUDY), ...given };
+  const names = EXPERIMENT_NAMES.filter((name) => only?.includes(name) ?? true);
+
+  const { wells, paths } = await readWells(args, flags, readStudyWell);
+  const lab = new Lab(wells, settings, await Journal.open(fitsPath, paths, fresh));
+  const workload = workloadOf(names, lab);
+  console.error(workloadText(workload, fitsPath));
+
+  const write = (path: string, text: string): Promise<void> =>
+    writeOutput(path, paths, (file) => file.write(Buffer.from(text)));
+  const progress = progressBar();
+  const faults: unknown[] = [];
+  const result = await runStudy(lab, names, quick, {
+    onProgress: (stage, fitted, done, total) =>
+      progress.update(`[${fitted} of about ${workload.fits} trained] ${stage}`, done, total),
+    onFault: (thrown) => faults.push(thrown),
+    async onExperiment(soFar): Promise<void> {
+      await write(jsonPath, `${JSON.stringify(soFar)}\n`);
+      await write(output, renderDocument(studyDocument(soFar)));
+    },
+  }).finally(progress.stop);
+  printResult(flags, result, summaryText(result, [output, jsonPath]));
+  if (faults.length > 0) throw faults[0];
+}

@@ -1,0 +1,99 @@
+import type { Metrics } from '../../train/evaluate/metrics.js';
+import { type ComparedRow, hasRun, type Study } from '../../train/study/results.js';
+import type { Block, Cell } from '../../web/document.js';
+import { figure, isKnown } from '../../web/figures.js';
+
+/** One horizon stands for the forecasts. The JSON has all four. */
+const HORIZON = '10m';
+const NONE = '–';
+
+export const unseenName = ({ unseen }: Study): string => (unseen === 'wells' ? 'Unseen wells' : 'Deepest stretch');
+
+export const cell = (value: number | undefined, digits: number): string =>
+  isKnown(value) ? figure(value, digits) : NONE;
+
+function metricCells(metrics: Metrics | undefined, r2Digits: number): string[] {
+  return [cell(metrics?.mae, 2), cell(metrics?.rmse, 2), cell(metrics?.mape, 2), cell(metrics?.r2, r2Digits)];
+}
+
+function cellsOf({ papers, unseen }: ComparedRow, of: 'model' | 'persistence'): string[] {
+  const targets = hasRun(unseen) ? unseen.targets : {};
+  return [
+    ...metricCells(hasRun(papers) ? papers[of] : undefined, 4),
+    ...metricCells(targets.expected?.[of], 2),
+    cell(targets[HORIZON]?.[of].mae, 2),
+  ];
+}
+
+/** Rows that were judged on the same cases share one row of persistence, below them. */
+export function accuracyTable(study: Study, heading: string, compared: ComparedRow[]): Block {
+  const rows: Cell[][] = [];
+  const strongRows: number[] = [];
+  let persistence: string[] = [];
+  const close = (): void => {
+    strongRows.push(rows.push(['persistence', ...persistence, '', '']) - 1);
+    persistence = [];
+  };
+  for (const row of compared) {
+    const own = cellsOf(row, 'persistence');
+    if (persistence.some((text, i) => text !== own[i] && text !== NONE && own[i] !== NONE)) close();
+    persistence = own.map((text, i) => (text === NONE ? (persistence[i] ?? NONE) : text));
+    rows.push([row.label, ...cellsOf(row, 'model'), cell(row.published?.mape, 2), cell(row.published?.r2, 4)]);
+  }
+  close();
+  const metrics = ['MAE', 'RMSE', 'MAPE %', 'R²'];
+  const columns = [heading, ...metrics, ...metrics, 'MAE', 'MAPE %', 'R²'];
+  const groups = [
+    { title: '', columns: 1 },
+    { title: "Papers' protocol", columns: metrics.length },
+    { title: `${unseenName(study)}, this metre`, columns: metrics.length },
+    { title: '10 m ahead', columns: 1 },
+    { title: 'Published', columns: 2 },
+  ];
+  if (compared.some(({ published }) => published)) return { kind: 'table', groups, columns, rows, strongRows };
+  const unpublished = <Item>(items: Item[]): Item[] => items.slice(0, -2);
+  return {
+    kind: 'table',
+    groups: groups.slice(0, -1),
+    columns: unpublished(columns),
+    rows: rows.map(unpublished),
+    strongRows,
+  };
+}
+
+/** Why cells are empty: each reason once, with the rows that it holds for. */
+export function reasonsIn(compared: ComparedRow[]): string[] {
+  return (['papers', 'unseen'] as const).flatMap((protocol) => {
+    const labels = new Map<string, string[]>();
+    for (const { label, [protocol]: outcome } of compared) {
+      if ('not_run' in outcome) labels.set(outcome.not_run, [...(labels.get(outcome.not_run) ?? []), label]);
+    }
+    const where = protocol === 'papers' ? "under the papers' protocol" : 'on unseen hole';
+    return [...labels].map(
+      ([reason, rows]) => `${rows.length === compared.length ? 'every row' : rows.join('; ')}, ${where}: ${reason}`,
+    );
+  });
+}
+
+export function accuracyCharts(study: Study, compared: ComparedRow[]): Block[] {
+  const groups = compared.map(({ label }) => label);
+  const papers = compared.map(({ papers }) => (hasRun(papers) ? papers.model.mae : null));
+  const ratios = (target: 'expected' | typeof HORIZON): (number | null)[] =>
+    compared.map(({ unseen }) => (hasRun(unseen) ? (unseen.targets[target]?.model.ratio ?? null) : null));
+  const charts: Block[] = [];
+  if (papers.some(isKnown)) {
+    const series = [{ name: 'MAE', values: papers }];
+    const chart = { kind: 'bars', label: 'MAE against smoothed ROP, m/h', groups, series, digits: 2 } as const;
+    charts.push({ kind: 'chart', half: true, caption: "Papers' protocol", chart });
+  }
+  if (ratios('expected').some(isKnown)) {
+    const series = [
+      { name: 'this metre', values: ratios('expected') },
+      { name: '10 m ahead', values: ratios(HORIZON) },
+    ];
+    const reference = { value: 1, name: 'persistence' };
+    const chart = { kind: 'bars', label: "MAE over persistence's", groups, series, reference, digits: 2 } as const;
+    charts.push({ kind: 'chart', half: true, caption: unseenName(study), chart });
+  }
+  return charts;
+}

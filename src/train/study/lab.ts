@@ -1,0 +1,134 @@
+import type { Readings } from '../../drilling/channels.js';
+import { InputError } from '../../errors.js';
+import type { Scores } from '../evaluate/scores.js';
+import { groupOverlapping } from '../overlap.js';
+import { type SearchMethod, type SearchResult, search } from '../search/search.js';
+import { PAPER_SPACE } from '../search/space.js';
+import { PAPER_SWARM } from '../search/swarm.js';
+import type { TrainSettings } from '../train.js';
+import { rowCount, type Well } from '../well.js';
+import { type Attention, attentionIn } from './attention.js';
+import { type Case, SUBJECT } from './experiments.js';
+import { type FileRows, prepareFileRows } from './file-rows.js';
+import { hashOf, type Journal } from './journal.js';
+import { PAPER_SPLIT, type PaperScore, paperFits, runPaperFit, scorePaperFits } from './paper-protocol.js';
+import type { StudySettings, Variant } from './settings.js';
+import { foldsIn, runUnseen, trainSettingsOf, unseenSplit } from './unseen.js';
+
+export interface StudyWell extends Well {
+  /** The file's own rows. A log by time has none that the papers would know, and its depth rows stand in. */
+  records?: Readings[];
+}
+
+type OnProgress = NonNullable<TrainSettings['onProgress']>;
+
+/** Work whose result is kept. Experiments that ask for the same work share it. */
+export interface Job<Result = unknown> {
+  key: string;
+  variant: Variant;
+  /** How many models it trains, and on about how many examples each. */
+  fits: number;
+  examples: number;
+  run(onProgress: OnProgress): Promise<Result>;
+}
+
+/** Raise it when a change of method makes saved results stale. */
+const METHOD_VERSION = 1;
+/** A swarm needs a few moves to be more than a random search, so few trials mean few particles. */
+const TRIALS_PER_PARTICLE = 4;
+
+const recordsOf = ({ records, rows }: StudyWell): Readings[] =>
+  records ?? rows.map(({ readings, depth, rop }) => ({ ...readings, hole_depth: depth, rop }));
+
+/** The wells of one study, and the fits that can be made on them. */
+export class Lab {
+  readonly wells: Well[];
+  readonly groups: Well[][];
+  /** The papers' Well A: the log with the most rows. */
+  readonly mainWell: string;
+  private readonly records: Map<string, Readings[]>;
+  private readonly prepared = new Map<string, { log: FileRows; hash: string }>();
+  private readonly wellsHash: string;
+
+  constructor(
+    wells: readonly StudyWell[],
+    readonly settings: StudySettings,
+    readonly journal: Journal,
+  ) {
+    this.wells = wells.map(({ name, rows }) => ({ name, rows: rows.slice(0, settings.metres) }));
+    this.groups = groupOverlapping(this.wells);
+    this.wellsHash = hashOf(this.wells.map(hashOf));
+    this.records = new Map(wells.map((well) => [well.name, recordsOf(well)]));
+    [this.mainWell] = [...this.records].reduce((most, other) => (other[1].length > most[1].length ? other : most));
+  }
+
+  fileRows(well = this.mainWell): { log: FileRows; hash: string } {
+    let prepared = this.prepared.get(well);
+    if (!prepared) {
+      const log = prepareFileRows(well, this.records.get(well) ?? [], this.settings.fileRows);
+      prepared = { log, hash: hashOf(log.records.map(hashOf)) };
+      this.prepared.set(well, prepared);
+    }
+    return prepared;
+  }
+
+  /** One job for each fold, and what pools their results. */
+  paperJobs(row: Omit<Case, 'label'>, settings = this.settings): [Job<number[]>[], (all: number[][]) => PaperScore] {
+    const { log, hash } = this.fileRows(row.well);
+    const fits = paperFits(row, row.rowSplit ?? PAPER_SPLIT, settings);
+    const jobs = fits.map(
+      (fit): Job<number[]> => ({
+        key: hashOf([METHOD_VERSION, hash, fit]),
+        variant: row,
+        fits: 1,
+        examples: log.rop.length,
+        run: (onProgress) =>
+          runPaperFit(log, fit, (done, total) => onProgress(`fold ${fit.fold + 1} of ${fits.length}`, done, total)),
+      }),
+    );
+    return [jobs, (predictions) => scorePaperFits(log, fits, predictions)];
+  }
+
+  unseenJob(row: Case): Job<Scores> {
+    const split = row.wellSplit ?? unseenSplit(this.groups.length, row.well ? Infinity : this.settings.folds);
+    const run = { ...split, settings: trainSettingsOf(row, this.settings), noise: row.noise ?? 0 };
+    const folds = foldsIn(this.groups, split, this.settings.seed);
+    return {
+      key: hashOf([METHOD_VERSION, this.wellsHash, run]),
+      variant: row,
+      fits: folds.length,
+      examples: rowCount(folds[0].training),
+      run: (onProgress) => runUnseen(this.wells, run, onProgress),
+    };
+  }
+
+  attentionJob(model: string): Job<Attention> {
+    const settings = trainSettingsOf({ model }, this.settings);
+    const [fold] = foldsIn(this.groups, unseenSplit(this.groups.length, 1), settings.seed);
+    return {
+      key: hashOf([METHOD_VERSION, this.wellsHash, 'attention', settings]),
+      variant: { model },
+      fits: 1,
+      examples: rowCount(fold.training),
+      run: (onProgress) => attentionIn(fold, { ...settings, onProgress }),
+    };
+  }
+
+  /** Scores each point by its MAE in m/h on one fold, of another shuffle than the one that then scores the best. */
+  async search(method: SearchMethod, run: (job: Job<number[]>) => Promise<number[]>): Promise<SearchResult> {
+    const { seed, trials } = this.settings;
+    const settings = { ...this.settings, folds: 1, seed: seed - 1 };
+    const particles = Math.min(PAPER_SWARM.particles, Math.max(2, Math.ceil(trials / TRIALS_PER_PARTICLE)));
+    const objective = async (network: object): Promise<number> => {
+      const [[job], score] = this.paperJobs({ model: SUBJECT, network }, settings);
+      try {
+        return score([await run(job)]).model.mae;
+      } catch (thrown) {
+        // The paper's highest learning rate can diverge, which only loses that trial.
+        if (thrown instanceof InputError) return Infinity;
+        throw thrown;
+      }
+    };
+    return search(PAPER_SPACE, objective, { method, seed, trials, particles });
+  }
+}
