@@ -11,11 +11,14 @@ const NAMES: Record<string, string> = {
   flow_in: 'Flow',
 };
 
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** A snake_case name of a state, channel or event, as a driller would write it. */
 export function inWords(name: string): string {
   const spell = (word: string): string => (Object.hasOwn(NAMES, word) ? NAMES[word] : word);
-  const words = spell(name).split('_').map(spell).join(' ');
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalised(spell(name).split('_').map(spell).join(' '));
 }
 
 /** Such as `45 s`, `12 min`, `3 h 05 min` or `4.5 days`. */

@@ -105,6 +105,7 @@ test('a wrong command names its cause, and leaves the log whole', async () => {
   symlinkSync(log, link);
   for (const [args, cause] of [
     [['-o', output], 'either a log file'],
+    [['-c', 'rig.yaml', '-m', 'a.rigcast', '-o', output], '--model is for a log file'],
     [[log, '-o', log], 'must end in .html'],
     [[log, '-o', link], 'also an input'],
     [[log, '-o', output, '--run', '3'], 'The runs are 1.'],

@@ -33,7 +33,11 @@ const RIG = 'demo';
 const TOPIC = `rigcast/${RIG}/forecast`;
 const MODEL_FILE = 'demo.rigcast';
 /** Small enough to train in a few seconds on a laptop. */
-const QUICK_TRAINING = { refit: false, network: { epochs: 4, units: 16 }, trees: { rounds: 80 } };
+const QUICK_TRAINING = {
+  refit: false,
+  network: { epochs: 4, units: 16, engine: 'cpu' as const },
+  trees: { rounds: 80 },
+};
 const LINES_PER_HEADER = 20;
 const DRAIN_POLL_MS = 20;
 

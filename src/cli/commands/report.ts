@@ -1,22 +1,20 @@
 import { join } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { InputError } from '../../errors.js';
 import { STORE_FILE } from '../../gateway/store/schema.js';
 import { writeOutput } from '../../ingest/files/output.js';
-import { constantsFiller, constantsSchema } from '../../ingest/sources/constants.js';
 import { DISPLAY_SETS, type DisplaySet, DisplayUnits } from '../../web/display-units.js';
 import { renderDocument } from '../../web/document.js';
 import type { RunRecord, WellRecord } from '../../web/report/run-record.js';
 import { summarise } from '../../web/report/run-summary.js';
 import { wellReport } from '../../web/report/well-report.js';
+import { addForecastOptions, type ForecastFlags, replayFrom } from '../forecast-options.js';
 import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
-import { configOption, integerFrom, type JsonFlag, jsonOption, printResult } from '../options.js';
+import { integerFrom, type JsonFlag, jsonOption, printResult } from '../options.js';
 
-interface Flags extends LogFlags, JsonFlag {
+interface Flags extends LogFlags, ForecastFlags, JsonFlag {
   output: string;
-  config?: string;
   model?: string;
-  bitSize?: string;
   run?: number[];
   reportUnits: DisplaySet;
 }
@@ -28,27 +26,29 @@ interface Read {
   warnings: string[];
 }
 
-function parseBitSize(text: string): string {
-  const { error } = constantsSchema.safeParse({ bit_size: text });
-  if (error) throw new InvalidArgumentError(`It ${error.issues[0].message}.`);
-  return text;
-}
+const STORE_FLAGS = ['config', 'output', 'run', 'reportUnits', 'json'];
 
 export function define(command: Command): void {
   const addRun = (text: string, earlier: number[] = []): number[] => [...earlier, integerFrom(1, 1_000_000)(text)];
   command
-    .argument('[file]', 'a log, a folder of its parts, or - for standard input')
-    .addOption(configOption().makeOptionMandatory(false).conflicts(['model', 'bitSize', 'units']))
+    .argument('[file]', "a log, or a folder of its parts; without one, -c names the rig's store")
     .requiredOption('-o, --output <file>', 'an .html file, or - for standard output')
-    .option('-m, --model <file>', 'a model bundle to replay the log with (default: the built-in forecaster)')
-    .option('--bit-size <size>', 'for MSE, where the log has none, such as "12 1/4 in"', parseBitSize)
+    .option(
+      '-m, --model <file>',
+      "a model bundle to replay the log with (default: the config's, or the built-in forecaster)",
+    )
     .option('--run <n>', 'report only this bit run (repeatable)', addRun)
     .addOption(new Option('--report-units <set>', 'the units of the report').choices(DISPLAY_SETS).default('metric'))
     .addOption(jsonOption());
+  addForecastOptions(command.optionsGroup('Replaying the log as on the rig (flags override the config):'));
   addLogOptions(command.optionsGroup('Reading the log:')).action(report);
 }
 
-async function readStored(configPath: string): Promise<Read> {
+async function readStored({ config: configPath }: Flags, command: Command): Promise<Read> {
+  if (configPath === undefined) throw new InputError("name either a log file, or a gateway's config with -c");
+  const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
+  const idle = given.find((option) => !STORE_FLAGS.includes(option.attributeName()));
+  if (idle) throw new InputError(`${idle.long} is for a log file. A store is reported as the rig recorded it.`);
   const { loadConfig } = await import('../../gateway/config/load.js');
   const { readStore } = await import('../../gateway/store/reader.js');
   const { recordOfStore } = await import('../report/from-store.js');
@@ -70,17 +70,19 @@ async function readLogged(path: string, flags: Flags): Promise<Read> {
   const { openLog } = await import('../../ingest/files/log.js');
   const { recordOfLog } = await import('../report/from-log.js');
   const { noNewHole } = await import('../wells.js');
-  const model = flags.model === undefined ? null : await openModel(flags.model);
+  const replay = await replayFrom(flags);
+  const modelPath = flags.model ?? replay.model;
+  const model = modelPath === undefined ? null : await openModel(modelPath);
   const log = await openLog(path, logOptionsFrom(flags));
-  const forecaster = new Forecaster();
+  const forecaster = new Forecaster(replay.forecast);
   forecaster.setModel(model);
-  const well = await recordOfLog(log, forecaster, constantsFiller({ bit_size: flags.bitSize }));
+  const well = await recordOfLog(log, forecaster, replay);
   if (well.runs.length === 0) throw noNewHole(log);
   const warnings = [...log.warnings];
   if (model?.bundle.manifest.wells.some(({ name }) => name === log.name)) {
     warnings.push(`The model was trained on a well named ${log.name}, so its error here flatters it.`);
   }
-  return { well, inputs: [log.paths, flags.mapFile ?? [], flags.model ?? []].flat(), warnings };
+  return { well, inputs: [log.paths, flags.mapFile ?? [], flags.config ?? [], modelPath ?? []].flat(), warnings };
 }
 
 function chosenRuns({ runs }: WellRecord, wanted: number[] | undefined): RunRecord[] {
@@ -90,15 +92,12 @@ function chosenRuns({ runs }: WellRecord, wanted: number[] | undefined): RunReco
   return runs.filter(({ run }) => wanted?.includes(run) ?? true);
 }
 
-async function report(path: string | undefined, flags: Flags): Promise<void> {
-  const { output, config } = flags;
-  if ((path === undefined) === (config === undefined)) {
-    throw new InputError("name either a log file, or a gateway's config with -c");
-  }
+async function report(path: string | undefined, flags: Flags, command: Command): Promise<void> {
+  const { output } = flags;
   if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
   if (/\.(?!html?$)\w+$/i.test(output))
     throw new InputError(`${output}: a report is HTML, so its name must end in .html`);
-  const { well, inputs, warnings } = config ? await readStored(config) : await readLogged(String(path), flags);
+  const { well, inputs, warnings } = await (path === undefined ? readStored(flags, command) : readLogged(path, flags));
   const runs = chosenRuns(well, flags.run).map((record) => ({ record, summary: summarise(record, well.timed) }));
   const html = renderDocument(wellReport(well, runs, new DisplayUnits(flags.reportUnits), warnings));
   await writeOutput(output, inputs, (file) => file.write(Buffer.from(html)));

@@ -11,6 +11,8 @@ const STYLES: Record<Mark['kind'], { colour: string; width: number; dash: number
 };
 /** With more of one kind in view, lines would hide the curves, so each is a tick at the edge. */
 const MAX_LINES = 16;
+/** Across the other tracks a line only leads the eye. */
+const FAINT = 0.45;
 
 /** Draws marks across a track, and their labels too if `labelled`. */
 export function drawMarks(plot: uPlot, marks: readonly Mark[], labelled: boolean): void {
@@ -19,6 +21,8 @@ export function drawMarks(plot: uPlot, marks: readonly Mark[], labelled: boolean
   const unit = (rem() / 16) * devicePixelRatio;
   const [right, lineHeight] = [bbox.left + bbox.width, 17 * unit];
   const labelsAt: number[] = [];
+  const isFree = (middle: number): boolean =>
+    middle - lineHeight / 2 >= bbox.top && labelsAt.every((other) => Math.abs(other - middle) >= lineHeight);
   ctx.save();
   ctx.beginPath();
   ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
@@ -36,11 +40,13 @@ export function drawMarks(plot: uPlot, marks: readonly Mark[], labelled: boolean
       ctx.beginPath();
       ctx.moveTo(crowded ? right - (kind === 'alert' ? 16 : 6) * unit : bbox.left, y);
       ctx.lineTo(right, y);
+      ctx.globalAlpha = labelled || kind === 'bit' ? 1 : FAINT;
       ctx.stroke();
-      if (!labelled || crowded || labelsAt.some((other) => Math.abs(other - y) < lineHeight)) continue;
-      labelsAt.push(y);
+      if (!labelled || crowded) continue;
+      const middle = [y - 0.6 * lineHeight, y + 0.6 * lineHeight].find(isFree);
+      if (middle === undefined) continue;
+      labelsAt.push(middle);
       const textWidth = Math.min(ctx.measureText(label).width, bbox.width - 12 * unit);
-      const middle = y + lineHeight * (y - lineHeight < bbox.top ? 0.6 : -0.6);
       ctx.fillStyle = paper;
       ctx.globalAlpha = 0.8;
       ctx.fillRect(right - textWidth - 9 * unit, middle - lineHeight / 2, textWidth + 8 * unit, lineHeight);

@@ -1,12 +1,13 @@
-import type { Arrival, Forecast } from '../../../infer/forecast.js';
 import { type DisplayUnits, NO_VALUE } from '../../display-units.js';
-import { duration, inWords } from '../../words.js';
+import { figure } from '../../figures.js';
+import { inWords } from '../../words.js';
 import { byId, type Child, el, fill } from '../dom.js';
 import { choices, chosenHorizon } from './choices.js';
 import type { Rig } from './rig.js';
 
 /** A bit nearer to the bottom than this is not worth a figure of its own. */
 const OFF_BOTTOM_M = 0.5;
+const LONGEST_IN_MINUTES = 99;
 
 function tile(name: string, label: string, value: Child[], note: Child): HTMLElement {
   return el(`.card.tile.${name}`, el('h2', label), el('.value', ...value), el('.note', note));
@@ -57,25 +58,28 @@ function forecastTile({ forecast, link }: Rig, units: DisplayUnits): HTMLElement
   );
 }
 
-/** An arrival is timed from the forecast's depth, so the hole made since then is taken off. It stands still off bottom. */
-function timesLeft(arrival: Arrival, { depth_m }: Forecast, holeDepth: number): string[] {
-  const share = Math.max(0, Math.min(1, (arrival.depth_m - holeDepth) / (arrival.depth_m - depth_m || 1)));
-  const { minutes, low_minutes, high_minutes } = arrival;
-  return [minutes, low_minutes, high_minutes].map((whole) =>
-    whole * share < 1 ? '<1 min' : duration(60 * whole * share),
-  );
+/** Hours are decimal, since `14 h 29` would pass for a time of day. */
+function timeFigure(minutes: number, inHours: boolean): string {
+  if (inHours) return figure(minutes / 60, minutes < 10 * 60 ? 1 : 0);
+  return minutes < 1 ? '<1' : figure(minutes, 0);
 }
 
 function arrivalTile({ forecast, holeDepth }: Rig, goal: 'stand' | 'target', units: DisplayUnits): HTMLElement {
-  const label = goal === 'stand' ? 'To end of stand' : 'To target';
+  const label = goal === 'stand' ? 'To stand end' : 'To target';
   const arrival = forecast?.eta[goal];
   if (!forecast || !arrival) {
     return tile(goal, label, [NO_VALUE], forecast && (goal === 'stand' ? 'Not placed yet' : 'No target ahead'));
   }
-  const [likely, soonest, latest] = timesLeft(arrival, forecast, holeDepth ?? forecast.depth_m);
-  const short = (text: string): string => text.replace(/( h \d+) min/, '$1');
-  const from = /^\S+ min$/.test(latest) ? soonest.replace(' min', '') : short(soonest);
-  return tile(goal, `${label}, ${units.length(arrival.depth_m)}`, large(short(likely)), `${from} to ${short(latest)}`);
+  // It is timed from the forecast's depth, so the hole made since is taken off. Off bottom, it stands still.
+  const leftM = arrival.depth_m - Math.max(forecast.depth_m, holeDepth ?? 0);
+  const share = leftM > 0 ? leftM / (arrival.depth_m - forecast.depth_m) : 0;
+  const inHours = arrival.minutes * share > LONGEST_IN_MINUTES;
+  const [likely, soonest, latest] = [arrival.minutes, arrival.low_minutes, arrival.high_minutes].map((minutes) =>
+    timeFigure(minutes * share, inHours),
+  );
+  const unit = inHours ? 'h' : 'min';
+  const range = soonest !== latest && `${soonest} to ${latest} ${unit}`;
+  return tile(goal, `${label}, ${units.length(arrival.depth_m)}`, large(`${likely} ${unit}`), range);
 }
 
 export function showFigures(rig: Rig, units: DisplayUnits): void {

@@ -12,7 +12,7 @@ const DRIVERS_M = 10;
 const FULL_BAR_PCT = 20;
 
 export function showDrivers({ forecast }: Rig, units: DisplayUnits): void {
-  const drivers = forecast?.drivers ?? [];
+  const drivers = forecast?.drivers.filter(({ effect_pct }) => Math.abs(effect_pct) >= 0.5) ?? [];
   const full = Math.max(FULL_BAR_PCT, ...drivers.map(({ effect_pct }) => Math.abs(effect_pct)));
   const rows = drivers.flatMap(({ input, effect_pct }) => {
     const bar = el(effect_pct < 0 ? 'i.slower' : 'i.faster');
