@@ -47,7 +47,8 @@ export interface HtmlDocument {
 const MAX_SECTIONS_UNLISTED = 3;
 /** More than a chart can show, and it keeps the file small. */
 const CHART_PRECISION = 6;
-const LOOKS_LIKE_A_FIGURE = /^[-+−±<>~]?[\d.]/;
+/** Or like the place of one: a dash, or nothing. */
+const LOOKS_LIKE_A_FIGURE = /^([-+−±<>~]?[\d.]|–?$)/;
 const MAX_FIGURE_CHARACTERS = 24;
 
 function escaped(text: string): string {

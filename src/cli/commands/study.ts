@@ -67,7 +67,7 @@ async function readStudyWell(log: Log): Promise<StudyWell> {
   return { ...well, records: batches.flat().map((record) => ({ ...record, hole_depth: depthOf(record) })) };
 }
 
-async function study(args: string[], flags: Flags): Promise<void> {
+async function study(args: string[], flags: Flags, command: Command): Promise<void> {
   const { output, only, quick = false, fresh = false } = flags;
   if (!HTML_EXTENSION.test(output)) throw new InputError(`The report is HTML. Name it NAME.html, not ${output}.`);
   const [jsonPath, fitsPath] = ['.json', '.fits.jsonl'].map((ending) => output.replace(HTML_EXTENSION, ending));
@@ -76,7 +76,8 @@ async function study(args: string[], flags: Flags): Promise<void> {
   const names = EXPERIMENT_NAMES.filter((name) => only?.includes(name) ?? true);
 
   const { wells, paths } = await readWells(args, flags, readStudyWell);
-  const lab = new Lab(wells, settings, await Journal.open(fitsPath, paths, fresh));
+  const journal = await Journal.open(fitsPath, paths, command.parent?.version() ?? '', fresh);
+  const lab = new Lab(wells, settings, journal);
   const workload = workloadOf(names, lab);
   console.error(workloadText(workload, fitsPath));
 
@@ -85,8 +86,8 @@ async function study(args: string[], flags: Flags): Promise<void> {
   const progress = progressBar();
   const faults: unknown[] = [];
   const result = await runStudy(lab, names, quick, {
-    onProgress: (stage, fitted, done, total) =>
-      progress.update(`[${fitted} of about ${workload.fits} trained] ${stage}`, done, total),
+    onProgress: (name, trained) =>
+      progress.update(`models trained: ${name}`, Number(trained.toFixed(1)), workload.fits),
     onFault: (thrown) => faults.push(thrown),
     async onExperiment(soFar): Promise<void> {
       await write(jsonPath, `${JSON.stringify(soFar)}\n`);

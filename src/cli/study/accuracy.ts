@@ -1,5 +1,6 @@
 import type { Metrics } from '../../train/evaluate/metrics.js';
 import { type ComparedRow, hasRun, type Study } from '../../train/study/results.js';
+import type { BarsChart, Values } from '../../web/chart.js';
 import type { Block, Cell } from '../../web/document.js';
 import { figure, isKnown } from '../../web/figures.js';
 
@@ -26,7 +27,7 @@ function cellsOf({ papers, unseen }: ComparedRow, of: 'model' | 'persistence'): 
 }
 
 /** Rows that were judged on the same cases share one row of persistence, below them. */
-export function accuracyTable(study: Study, heading: string, compared: ComparedRow[]): Block {
+export function accuracyTable(unseenTitle: string, heading: string, compared: ComparedRow[]): Block {
   const rows: Cell[][] = [];
   const strongRows: number[] = [];
   let persistence: string[] = [];
@@ -38,7 +39,7 @@ export function accuracyTable(study: Study, heading: string, compared: ComparedR
     const own = cellsOf(row, 'persistence');
     if (persistence.some((text, i) => text !== own[i] && text !== NONE && own[i] !== NONE)) close();
     persistence = own.map((text, i) => (text === NONE ? (persistence[i] ?? NONE) : text));
-    rows.push([row.label, ...cellsOf(row, 'model'), cell(row.published?.mape, 2), cell(row.published?.r2, 4)]);
+    rows.push([row.label, ...cellsOf(row, 'model'), cell(row.published?.mape, 2), String(row.published?.r2 ?? NONE)]);
   }
   close();
   const metrics = ['MAE', 'RMSE', 'MAPE %', 'R²'];
@@ -46,7 +47,7 @@ export function accuracyTable(study: Study, heading: string, compared: ComparedR
   const groups = [
     { title: '', columns: 1 },
     { title: "Papers' protocol", columns: metrics.length },
-    { title: `${unseenName(study)}, this metre`, columns: metrics.length },
+    { title: `${unseenTitle}, this metre`, columns: metrics.length },
     { title: '10 m ahead', columns: 1 },
     { title: 'Published', columns: 2 },
   ];
@@ -75,25 +76,30 @@ export function reasonsIn(compared: ComparedRow[]): string[] {
   });
 }
 
-export function accuracyCharts(study: Study, compared: ComparedRow[]): Block[] {
-  const groups = compared.map(({ label }) => label);
-  const papers = compared.map(({ papers }) => (hasRun(papers) ? papers.model.mae : null));
-  const ratios = (target: 'expected' | typeof HORIZON): (number | null)[] =>
-    compared.map(({ unseen }) => (hasRun(unseen) ? (unseen.targets[target]?.model.ratio ?? null) : null));
-  const charts: Block[] = [];
-  if (papers.some(isKnown)) {
-    const series = [{ name: 'MAE', values: papers }];
-    const chart = { kind: 'bars', label: 'MAE against smoothed ROP, m/h', groups, series, digits: 2 } as const;
-    charts.push({ kind: 'chart', half: true, caption: "Papers' protocol", chart });
-  }
-  if (ratios('expected').some(isKnown)) {
-    const series = [
-      { name: 'this metre', values: ratios('expected') },
-      { name: '10 m ahead', values: ratios(HORIZON) },
-    ];
-    const reference = { value: 1, name: 'persistence' };
-    const chart = { kind: 'bars', label: "MAE over persistence's", groups, series, reference, digits: 2 } as const;
-    charts.push({ kind: 'chart', half: true, caption: unseenName(study), chart });
-  }
-  return charts;
+export function accuracyCharts(unseenTitle: string, compared: ComparedRow[]): Block[] {
+  const papers = compared.flatMap(({ label, papers }) => (hasRun(papers) ? { label, ...papers } : []));
+  const unseen = compared.flatMap(({ label, unseen }) => (hasRun(unseen) ? { label, ...unseen.targets } : []));
+  const persistence = [...new Set(papers.map((row) => row.persistence.mae))];
+  const ratios = (target: 'expected' | typeof HORIZON): Values => unseen.map((row) => row[target]?.model.ratio ?? null);
+  const bars = (caption: string, rows: { label: string }[], chart: Omit<BarsChart, 'kind' | 'groups'>): Block[] => {
+    const groups = rows.map(({ label }) => label);
+    return rows.length > 1
+      ? [{ kind: 'chart', half: true, caption, chart: { kind: 'bars', groups, digits: 2, ...chart } }]
+      : [];
+  };
+  return [
+    ...bars("Papers' protocol: MAE (shorter is better)", papers, {
+      label: 'm/h, against smoothed ROP',
+      series: [{ name: 'MAE', values: papers.map(({ model }) => model.mae) }],
+      ...(persistence.length === 1 && { reference: { value: persistence[0], name: 'persistence' } }),
+    }),
+    ...bars(`${unseenTitle}: MAE (shorter is better)`, unseen, {
+      label: "Share of persistence's",
+      series: [
+        { name: 'this metre', values: ratios('expected') },
+        { name: '10 m ahead', values: ratios(HORIZON) },
+      ],
+      reference: { value: 1, name: 'persistence' },
+    }),
+  ];
 }

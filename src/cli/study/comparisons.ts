@@ -1,12 +1,14 @@
 import type { ComparisonName } from '../../train/study/experiments.js';
 import { type ComparedRow, hasRun, type Study } from '../../train/study/results.js';
 import type { Block } from '../../web/document.js';
-import { accuracyCharts, accuracyTable, cell, reasonsIn } from './accuracy.js';
+import { accuracyCharts, accuracyTable, cell, reasonsIn, unseenName } from './accuracy.js';
 
 interface Comparison {
   /** Of the table's first column. */
   heading: string;
   text: string;
+  /** Where the second protocol's split is not the usual one. */
+  unseenTitle?: string;
   more?(rows: ComparedRow[]): Block[];
 }
 
@@ -97,6 +99,7 @@ const COMPARISONS: Record<ComparisonName, Comparison> = {
   },
   'cross-validation': {
     heading: 'Split',
+    unseenTitle: 'Held-out hole',
     text:
       "cbt-lstm under each split. Under the papers' protocol, k-fold shuffles the windows, leave-P-out draws 5% of them, " +
       'and "not shuffled" holds out the deepest tenth and changes nothing else. In the columns beside it, k-fold holds out ' +
@@ -116,13 +119,14 @@ const COMPARISONS: Record<ComparisonName, Comparison> = {
     text:
       "Each model without and with the mechanism constraints; att-lstm and att-gru are lstm and gru with attention. Under the papers' " +
       'protocol the constraints are the three energy and formation terms. On unseen hole they also hold ROP to rise with WOB and RPM. ' +
-      "The published figures are from that paper's blind well.",
+      "The published figures are from the mechanism paper's blind well.",
   },
   noise: {
     heading: 'Values hit',
     text:
       'cbt-lstm after a share of its training inputs is spoilt: half of those values get noise with a deviation of a tenth of the ' +
-      "input's range, and half go missing. Under the papers' protocol the gaps are interpolated. ROP and the held-out inputs stay clean.",
+      "input's range, and half go missing. Under the papers' protocol the gaps are interpolated. ROP and the held-out inputs stay clean. " +
+      'The published figures are for Well A.',
   },
   wells: {
     heading: 'Well',
@@ -134,13 +138,13 @@ const COMPARISONS: Record<ComparisonName, Comparison> = {
 };
 
 export function comparisonBlocks(study: Study, name: ComparisonName, rows: ComparedRow[]): Block[] {
-  const { heading, text, more } = COMPARISONS[name];
+  const { heading, text, more, unseenTitle = unseenName(study) } = COMPARISONS[name];
   const anyRan = rows.some(({ papers, unseen }) => hasRun(papers) || hasRun(unseen));
   return [
     { kind: 'text', text },
-    ...(anyRan ? [accuracyTable(study, heading, rows)] : []),
+    ...(anyRan ? [accuracyTable(unseenTitle, heading, rows)] : []),
     ...reasonsIn(rows).map((reason): Block => ({ kind: 'note', text: `Not run for ${reason}` })),
-    ...(rows.length > 1 ? accuracyCharts(study, rows) : []),
+    ...accuracyCharts(unseenTitle, rows),
     ...(more?.(rows) ?? []),
   ];
 }

@@ -44,13 +44,18 @@ function methodBlocks(study: Study): Block[] {
       text:
         "Each model is trained and scored in two ways. The papers' protocol measures how well a model fills in rows between " +
         'rows that it has seen: a held-out window shares nearly all its rows with training windows. The other measures ' +
-        'what it does in new hole, as on a rig. The two have different targets, so compare each with its own persistence.',
+        'what it does in new hole, as on a rig. The two have different targets, so compare each with its own persistence. ' +
+        "The protocol is the CBT-LSTM paper's, which does not say whether its folds are shuffled; here they are. The mechanism paper tests on a blind well.",
     },
     {
       kind: 'table',
       columns: ['', "Papers' protocol", unseenName(study)],
       rows: [
-        ['Rows', `The file's own rows in ${main_well}, cleaned by the paper's rules`, 'One row for each metre'],
+        [
+          'Rows',
+          `The file's own rows in ${main_well} (of a log by time, its metres), cleaned by the paper's rules`,
+          'One row for each metre',
+        ],
         [
           'Smoothing',
           'Centred Savitzky-Golay (cubic, 39 rows), on inputs and ROP',
@@ -84,8 +89,15 @@ function methodBlocks(study: Study): Block[] {
     },
     {
       kind: 'table',
-      columns: ['Well', 'Top, m', 'Bottom, m', 'Metres used'],
-      rows: wells.map(({ name, top_m, bottom_m, metres }) => [name, top_m, bottom_m, metres]),
+      columns: ['Well', 'Top, m', 'Bottom, m', 'Metres used', 'File rows', "Used by the papers' protocol"],
+      rows: wells.map((well) => [
+        well.name,
+        well.top_m,
+        well.bottom_m,
+        well.metres,
+        well.file_rows,
+        well.file_rows_used,
+      ]),
     },
   ];
 }

@@ -51,14 +51,18 @@ function varies(values: Float64Array): boolean {
   return deviation > LEAST_RELATIVE_SPREAD * Math.abs(mean);
 }
 
-/** Takes the first `mostRows` of those that the paper's rules keep. */
-export function prepareFileRows(name: string, logged: readonly Readings[], mostRows: number): FileRows {
+/** The rows that the paper's cleaning rules keep. */
+export function soundRecords(logged: readonly Readings[]): Readings[] {
   const rules = Object.entries(fitLimits([], 'rules') ?? {});
   const isSound = (record: Readings): boolean =>
     (record.rop ?? 0) > 0 &&
     record.hole_depth !== undefined &&
     !rules.some(([channel, limit]) => isOutlier(record[channel as NumericChannel], limit));
-  const records = logged.filter(isSound).slice(0, mostRows);
+  return logged.filter(isSound);
+}
+
+/** `records` are sound ones. */
+export function prepareFileRows(name: string, records: Readings[]): FileRows {
   if (records.length < LEAST_ROWS) {
     throw new InputError(
       `${name} has ${records.length} rows that pass the paper's cleaning rules (WOB above 0, ROP up to 100 m/h, SPP up to 25,000 kPa), and the protocol needs ${LEAST_ROWS}.`,

@@ -2,14 +2,14 @@ import type { Readings } from '../../drilling/channels.js';
 import { InputError } from '../../errors.js';
 import type { Scores } from '../evaluate/scores.js';
 import { groupOverlapping } from '../overlap.js';
-import { type SearchMethod, type SearchResult, search } from '../search/search.js';
+import { SEARCH_METHODS, type SearchMethod, type SearchResult, search } from '../search/search.js';
 import { PAPER_SPACE } from '../search/space.js';
 import { PAPER_SWARM } from '../search/swarm.js';
-import type { TrainSettings } from '../train.js';
+
 import { rowCount, type Well } from '../well.js';
 import { type Attention, attentionIn } from './attention.js';
 import { type Case, SUBJECT } from './experiments.js';
-import { type FileRows, prepareFileRows } from './file-rows.js';
+import { type FileRows, prepareFileRows, soundRecords } from './file-rows.js';
 import { hashOf, type Journal } from './journal.js';
 import { PAPER_SPLIT, type PaperScore, paperFits, runPaperFit, scorePaperFits } from './paper-protocol.js';
 import type { StudySettings, Variant } from './settings.js';
@@ -20,8 +20,6 @@ export interface StudyWell extends Well {
   records?: Readings[];
 }
 
-type OnProgress = NonNullable<TrainSettings['onProgress']>;
-
 /** Work whose result is kept. Experiments that ask for the same work share it. */
 export interface Job<Result = unknown> {
   key: string;
@@ -29,11 +27,10 @@ export interface Job<Result = unknown> {
   /** How many models it trains, and on about how many examples each. */
   fits: number;
   examples: number;
-  run(onProgress: OnProgress): Promise<Result>;
+  /** It tells how many of its models are trained, fractions included. */
+  run(onProgress: (trained: number) => void): Promise<Result>;
 }
 
-/** Raise it when a change of method makes saved results stale. */
-const METHOD_VERSION = 1;
 /** A swarm needs a few moves to be more than a random search, so few trials mean few particles. */
 const TRIALS_PER_PARTICLE = 4;
 
@@ -44,9 +41,10 @@ const recordsOf = ({ records, rows }: StudyWell): Readings[] =>
 export class Lab {
   readonly wells: Well[];
   readonly groups: Well[][];
-  /** The papers' Well A: the log with the most rows. */
+  /** The papers' Well A: the log with the most sound rows. */
   readonly mainWell: string;
-  private readonly records: Map<string, Readings[]>;
+  /** For each log, how many rows it has, and those that the papers' protocol uses. */
+  readonly records: Map<string, { logged: number; used: Readings[] }>;
   private readonly prepared = new Map<string, { log: FileRows; hash: string }>();
   private readonly wellsHash: string;
 
@@ -58,14 +56,20 @@ export class Lab {
     this.wells = wells.map(({ name, rows }) => ({ name, rows: rows.slice(0, settings.metres) }));
     this.groups = groupOverlapping(this.wells);
     this.wellsHash = hashOf(this.wells.map(hashOf));
-    this.records = new Map(wells.map((well) => [well.name, recordsOf(well)]));
-    [this.mainWell] = [...this.records].reduce((most, other) => (other[1].length > most[1].length ? other : most));
+    const logs = wells.map((well) => {
+      const logged = recordsOf(well);
+      return { name: well.name, logged: logged.length, sound: soundRecords(logged) };
+    });
+    this.records = new Map(
+      logs.map(({ name, logged, sound }) => [name, { logged, used: sound.slice(0, settings.fileRows) }]),
+    );
+    this.mainWell = logs.reduce((most, other) => (other.sound.length > most.sound.length ? other : most)).name;
   }
 
   fileRows(well = this.mainWell): { log: FileRows; hash: string } {
     let prepared = this.prepared.get(well);
     if (!prepared) {
-      const log = prepareFileRows(well, this.records.get(well) ?? [], this.settings.fileRows);
+      const log = prepareFileRows(well, this.records.get(well)?.used ?? []);
       prepared = { log, hash: hashOf(log.records.map(hashOf)) };
       this.prepared.set(well, prepared);
     }
@@ -78,12 +82,11 @@ export class Lab {
     const fits = paperFits(row, row.rowSplit ?? PAPER_SPLIT, settings);
     const jobs = fits.map(
       (fit): Job<number[]> => ({
-        key: hashOf([METHOD_VERSION, hash, fit]),
+        key: hashOf([hash, fit]),
         variant: row,
         fits: 1,
         examples: log.rop.length,
-        run: (onProgress) =>
-          runPaperFit(log, fit, (done, total) => onProgress(`fold ${fit.fold + 1} of ${fits.length}`, done, total)),
+        run: (onProgress) => runPaperFit(log, fit, (done, total) => onProgress(done / total)),
       }),
     );
     return [jobs, (predictions) => scorePaperFits(log, fits, predictions)];
@@ -94,7 +97,7 @@ export class Lab {
     const run = { ...split, settings: trainSettingsOf(row, this.settings), noise: row.noise ?? 0 };
     const folds = foldsIn(this.groups, split, this.settings.seed);
     return {
-      key: hashOf([METHOD_VERSION, this.wellsHash, run]),
+      key: hashOf([this.wellsHash, run]),
       variant: row,
       fits: folds.length,
       examples: rowCount(folds[0].training),
@@ -106,11 +109,11 @@ export class Lab {
     const settings = trainSettingsOf({ model }, this.settings);
     const [fold] = foldsIn(this.groups, unseenSplit(this.groups.length, 1), settings.seed);
     return {
-      key: hashOf([METHOD_VERSION, this.wellsHash, 'attention', settings]),
+      key: hashOf([this.wellsHash, 'attention', settings]),
       variant: { model },
       fits: 1,
       examples: rowCount(fold.training),
-      run: (onProgress) => attentionIn(fold, { ...settings, onProgress }),
+      run: (onProgress) => attentionIn(fold, { ...settings, onProgress: (_, done, total) => onProgress(done / total) }),
     };
   }
 
@@ -129,6 +132,6 @@ export class Lab {
         throw thrown;
       }
     };
-    return search(PAPER_SPACE, objective, { method, seed, trials, particles });
+    return search(PAPER_SPACE, objective, { method, seed: seed + SEARCH_METHODS.indexOf(method), trials, particles });
   }
 }

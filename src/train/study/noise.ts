@@ -11,7 +11,7 @@ export function rangeOf(values: Float64Array): { low: number; span: number } {
     if (value < low) low = value;
     if (value > high) high = value;
   }
-  return { low, span: high - low || 1 };
+  return { low, span: high - low };
 }
 
 /** Each value is hit with the chance `share`: half of those get noise, and half become NaN. */

@@ -9,16 +9,18 @@ import { rangeOf, withNoiseAndGaps } from './noise.js';
 
 /** The CBT-LSTM paper keeps six principal components of its ten inputs. */
 export const PAPER_COMPONENTS = 6;
+/** Where two inputs are the same, as depth and TVD can be, the last component is rounding noise. */
+const LEAST_EXPLAINED = 1e-12;
 
 /** What a model reads: a window of principal components or, with no `windowRows`, one row of the inputs. */
-export interface Reading {
+interface Reading {
   windowRows?: number;
   /** The share of the inputs' values that get noise or a gap. */
   noise?: { share: number; seed: number };
 }
 
 /** Maps the range of `like` to 0 to 1. */
-export function minMaxScaled(values: Float64Array, like = values): Float64Array {
+function minMaxScaled(values: Float64Array, like = values): Float64Array {
   const { low, span } = rangeOf(like);
   return values.map((value) => (value - low) / span);
 }
@@ -29,7 +31,8 @@ function columnsOf({ inputs }: FileRows, { windowRows, noise }: Reading): Float6
   const random = new Random(noise?.seed ?? 0);
   const read = noise ? clean.map((values) => interpolateGaps(withNoiseAndGaps(values, noise.share, random))) : clean;
   if (!windowRows) return read;
-  const { pca } = fitPca(clean, { keep: PAPER_COMPONENTS });
+  const { pca, explained } = fitPca(clean, { keep: PAPER_COMPONENTS });
+  pca.components = pca.components.filter((_, i) => explained[i] > LEAST_EXPLAINED);
   const project = (columns: Float64Array[]): Float64Array[] => {
     const rows = Array.from(columns[0], (_, row) =>
       applyPca(

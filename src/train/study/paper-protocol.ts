@@ -1,13 +1,14 @@
 import { InputError } from '../../errors.js';
 import { Random } from '../../learn/random.js';
 import { Errors, type Metrics } from '../evaluate/metrics.js';
+import type { FitOptions } from '../examples.js';
 import { MODELS } from '../models.js';
 import { type NetworkName, type NetworkSettings, networkSettings } from '../networks/settings.js';
 import type { TreeName, TreeSettings } from '../trees/settings.js';
 import type { FileRows } from './file-rows.js';
 import { rangeOf } from './noise.js';
 import { paperExamples } from './paper-examples.js';
-import type { OnStep, StudySettings, Variant } from './settings.js';
+import type { StudySettings, Variant } from './settings.js';
 
 /** How one log's windows are divided. Only `deepest` keeps neighbouring windows on one side. */
 export type RowSplit = { kind: 'k-fold'; k: number } | { kind: 'leave-p-out' } | { kind: 'deepest' };
@@ -62,7 +63,7 @@ export function paperFits(variant: Variant, split: RowSplit, settings: StudySett
   const { model, constraints = false, noise = 0 } = variant;
   const { windowRows, seed, rounds } = settings;
   const plans = MODELS[model];
-  if (plans.length > 1 || !plans[0].kind) throw new InputError(`${model} is in neither paper's experiments.`);
+  if (plans.length > 1 || !plans[0].kind) throw new InputError('neither paper tests such a model.');
   const learner =
     plans[0].kind === 'network'
       ? { network: networkSettings({ ...settings, learningRate: PAPER_LEARNING_RATE, ...variant.network }) }
@@ -89,7 +90,11 @@ export function rowsOfFold(log: FileRows, fit: PaperFit): { training: number[]; 
  * Predicts the fold's test rows, on the min-max scale. Training runs to its end, so those rows choose nothing, and
  * they are read without the noise.
  */
-export async function runPaperFit(log: FileRows, fit: PaperFit, onProgress: OnStep): Promise<number[]> {
+export async function runPaperFit(
+  log: FileRows,
+  fit: PaperFit,
+  onProgress?: FitOptions['onProgress'],
+): Promise<number[]> {
   const { training, test } = rowsOfFold(log, fit);
   const { model, network, trees, seed, constraints, noise } = fit;
   const windowRows = network && fit.windowRows;

@@ -46,7 +46,7 @@ export interface Study {
     kernels: number;
     window_rows: number;
   };
-  wells: { name: string; metres: number; top_m: number; bottom_m: number }[];
+  wells: { name: string; metres: number; top_m: number; bottom_m: number; file_rows: number; file_rows_used: number }[];
   /** The names of logs that share hole, and so count as one well. */
   overlaps: string[][];
   /** The log that the papers' protocol runs on. */

@@ -38,12 +38,12 @@ export const QUICK_STUDY: StudySettings = {
   ...FULL_STUDY,
   folds: 1,
   trials: 3,
-  epochs: 5,
+  epochs: 15,
   units: 16,
   kernels: 8,
   windowRows: 6,
   rounds: 40,
-  fileRows: 1500,
+  fileRows: 1000,
   metres: 500,
 };
 
@@ -55,6 +55,3 @@ export interface Variant {
   /** The share of the training inputs that get noise or a gap. */
   noise?: number;
 }
-
-/** Told of each epoch or round. */
-export type OnStep = (done: number, total: number) => void;

@@ -8,8 +8,8 @@ import type { Job, Lab } from './lab.js';
 import { type ComparedRow, hasRun, type Outcome, type Results, type Study, type UnseenScore } from './results.js';
 
 export interface StudyEvents {
-  /** `fitted` counts the models trained so far. `done` and `total` are the epochs or rounds of the present one. */
-  onProgress(stage: string, fitted: number, done: number, total: number): void;
+  /** `trained` counts this run's models, and the finished share of the present one. */
+  onProgress(experiment: ExperimentName, trained: number): void;
   /** Something failed that is no fault of the wells. The study goes on. */
   onFault(thrown: unknown): void;
   /** Called after each experiment, with all that has finished. */
@@ -27,7 +27,7 @@ function unseenScore({ wells, overall }: Scores, only: string | undefined): Unse
 }
 
 class Runner {
-  private fitted = 0;
+  private trained = 0;
 
   constructor(
     private readonly lab: Lab,
@@ -46,36 +46,34 @@ class Runner {
     }
     const rows: ComparedRow[] = [];
     const wells = lab.wells.map((well) => well.name);
-    for (const row of COMPARISONS[name](lab.settings, wells))
-      rows.push(await this.compare(`${name}, ${row.label}`, row));
+    for (const row of COMPARISONS[name](lab.settings, wells)) rows.push(await this.compare(name, row));
     return rows;
   }
 
-  private async compare(stage: string, given: Case): Promise<ComparedRow> {
+  private async compare(name: ExperimentName, given: Case): Promise<ComparedRow> {
     const { label, model, published, search: method } = given;
-    const search =
-      method && (await this.attempt(() => this.lab.search(method, (job) => this.run(`${stage}, trial`, job))));
+    const search = method && (await this.attempt(() => this.lab.search(method, (job) => this.run(name, job))));
     if (search && !hasRun(search)) return { label, model, published, papers: search, unseen: search };
     const row = search ? { ...given, network: search.best.point } : given;
     const papers = await this.attempt(async () => {
       const [jobs, score] = this.lab.paperJobs(row);
       const predictions: number[][] = [];
-      for (const job of jobs) predictions.push(await this.run(`${stage}, papers' protocol`, job));
+      for (const job of jobs) predictions.push(await this.run(name, job));
       return score(predictions);
     });
-    const unseen = await this.attempt(async () =>
-      unseenScore(await this.run(`${stage}, unseen`, this.lab.unseenJob(row)), row.well),
-    );
+    const unseen = await this.attempt(async () => unseenScore(await this.run(name, this.lab.unseenJob(row)), row.well));
     return { label, model, published, search, papers, unseen };
   }
 
-  private run<Result>(stage: string, job: Job<Result>): Promise<Result> {
+  private run<Result>(name: ExperimentName, job: Job<Result>): Promise<Result> {
     return this.lab.journal.once(job.key, async () => {
-      const result = await job.run((part, done, total) =>
-        this.events.onProgress(`${stage}, ${part}`, this.fitted, done, total),
-      );
-      this.fitted += job.fits;
-      return result;
+      const before = this.trained;
+      // A model is fitted in stages that each count from zero, and progress must not go back.
+      const reach = (trained: number): void => {
+        this.trained = Math.max(this.trained, before + trained);
+        this.events.onProgress(name, this.trained);
+      };
+      return job.run(reach).finally(() => reach(job.fits));
     });
   }
 
@@ -103,7 +101,15 @@ export async function runStudy(
     settings: { seed, folds, epochs, trials, units, kernels, window_rows: windowRows },
     wells: lab.wells.map((well) => {
       const [top_m, bottom_m] = depthRange(well);
-      return { name: well.name, metres: well.rows.length, top_m, bottom_m };
+      const { logged = 0, used = [] } = lab.records.get(well.name) ?? {};
+      return {
+        name: well.name,
+        metres: well.rows.length,
+        top_m,
+        bottom_m,
+        file_rows: logged,
+        file_rows_used: used.length,
+      };
     }),
     overlaps: overlapsIn(lab.groups),
     main_well: lab.mainWell,

@@ -1,3 +1,4 @@
+import { InputError } from '../../errors.js';
 import { Random } from '../../learn/random.js';
 import { evaluateModel } from '../evaluate/evaluate.js';
 import { type Fold, foldsOf, type Scheme } from '../evaluate/folds.js';
@@ -17,7 +18,7 @@ export interface WellSplit {
 }
 
 /** All that decides one evaluation, beside the wells. */
-export interface UnseenRun extends WellSplit {
+interface UnseenRun extends WellSplit {
   settings: TrainSettings;
   noise: number;
 }
@@ -32,6 +33,9 @@ export function unseenSplit(wells: number, most: number): WellSplit {
 }
 
 export function foldsIn(groups: readonly Well[][], { scheme, folds }: WellSplit, seed: number): Fold[] {
+  if (scheme.kind === 'leave-p-out' && groups.length <= scheme.p) {
+    throw new InputError(`leaving ${scheme.p} wells out needs ${scheme.p + 1} or more.`);
+  }
   return foldsOf(groups, scheme, seed).slice(-folds);
 }
 
@@ -56,8 +60,13 @@ export function trainSettingsOf(variant: Variant, study: StudySettings): TrainSe
 export async function runUnseen(
   wells: readonly Well[],
   { settings, scheme, folds, noise }: UnseenRun,
-  onProgress: TrainSettings['onProgress'],
+  onTrained: (models: number) => void,
 ): Promise<Scores> {
+  const begun = new Set<string>();
+  const onProgress: TrainSettings['onProgress'] = (stage, done, total) => {
+    const [fold] = stage.split(':');
+    onTrained(begun.add(fold).size - 1 + done / total);
+  };
   const random = new Random(settings.seed);
   const alterTraining = (well: Well): Well => (noise ? noisyWell(well, noise, random) : well);
   const options = { adapt: false, alterTraining, lastFolds: folds };
