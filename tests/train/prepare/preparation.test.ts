@@ -187,6 +187,16 @@ function wellsObeying(law: (wob: number, rpm: number, formation: string) => numb
   }));
 }
 
+test('with the raw target, ROP that obeys the mechanical term equals its driver, and absent terms are left out', () => {
+  const made = wellsObeying((wob, rpm) => 0.002 * wob * rpm);
+  const { targets, mechanism, count } = buildExamples(made, recipeOf({ target: 'raw' }, made));
+  expect(mechanism?.scale).toBe('linear');
+  for (let i = 0; i < count; i += 25) {
+    const mechanical = expect.closeTo(targets[i * TARGET_COUNT + EXPECTED], 1);
+    expect([...(mechanism?.drivers.subarray(3 * i, 3 * i + 3) ?? [])]).toEqual([mechanical, NaN, NaN]);
+  }
+});
+
 async function expectedErrors({ manifest, runner }, rows: DepthRow[]) {
   const members = new Members(manifest.members, runner);
   const forecasts = await Promise.all(rows.map((row) => members.push(row)));
