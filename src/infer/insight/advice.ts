@@ -14,7 +14,7 @@ import {
   ropIsHeld,
   wobWanders,
 } from './parameter-steps.js';
-import { chancePastFounder, fitResponse, founderOf, type Response } from './response.js';
+import { chancePastFounder, explainsSteps, fitResponse, founderOf, type Response } from './response.js';
 
 /** Steps lose weight as the hole deepens, so the fit is renewed this often even with no new one. */
 const REFIT_M = 20;
@@ -22,6 +22,8 @@ const REFIT_M = 20;
 const SETTLE_ROWS = 3;
 /** Nothing is said of a run until this much of it shows how the rig is being driven. */
 const FIRST_ROWS = 8;
+/** Among fewer steps than this, one bed boundary would make them all look erratic. */
+const ERRATIC_STEPS = 4;
 /** A reading within this of a limit, as a log, is at the limit. */
 const LIMIT_TOLERANCE = 0.02;
 /** As logs: WOB this near the founder point, or the most allowed, has no useful step left. */
@@ -36,6 +38,7 @@ const VERDICTS = {
   too_early: ['cannot_tell', 'No advice yet: the run has only begun.'],
   autodriller: ['cannot_tell', 'No advice: ROP is being held so it cannot show what WOB and RPM do.'],
   wob_wanders: ['cannot_tell', 'No advice: WOB is not being held so its effect cannot be told from the rock.'],
+  erratic: ['cannot_tell', 'No advice: ROP has not answered the steps so far in any one way.'],
   outside_limits: ['cannot_tell', 'No advice: WOB or RPM is outside the configured limits.'],
   no_steps: ['cannot_tell', 'No advice: WOB and RPM have not been stepped often enough to show their effect.'],
   unclear: ['cannot_tell', 'No advice: the steps so far show no clear gain.'],
@@ -98,23 +101,30 @@ export class Adviser {
       state.response = evidence.steps.length > 0 ? fitResponse(evidence.steps, latest) : null;
       state.fittedDepth = row.depth;
     }
-    const obstacle = rotary ? this.obstacle(evidence) : 'not_rotating';
+    const obstacle = rotary ? this.obstacle(state) : 'not_rotating';
     const response = obstacle ? null : state.response;
     const founder = response && isProven(evidence.steps, 'wob') ? founderOf(response) : null;
-    const present = { wob: Math.log(wob), rpm: Math.log(rpm) };
-    const verdict = obstacle
-      ? noStep(obstacle)
-      : this.verdict({ present, steps: evidence.steps, response, limits: this.limits }, evidence.heldRows, founder);
+    // Weight is still coming on in the metre after a connection, so the setting is that of the metre before.
+    const present = rotary && latest ? { wob: latest.wob, rpm: latest.rpm } : null;
+    const verdict =
+      obstacle || !present
+        ? noStep(obstacle ?? 'too_early')
+        : this.verdict(
+            { depth: row.depth, present, steps: evidence.steps, response, limits: this.limits },
+            evidence.heldRows,
+            founder,
+          );
     return {
       advice: { ...verdict, present: parametersOf(wob, rpm), founder_wob_kn: founder && roundTo(Math.exp(founder), 0) },
       grid: rotary && latest ? gridOf(evidence, response, this.configured) : null,
     };
   }
 
-  private obstacle(evidence: Evidence): Reason | null {
+  private obstacle({ evidence, response }: AdviceState): Reason | null {
     if (ropIsHeld(evidence)) return 'autodriller';
     if (evidence.metres.length < FIRST_ROWS) return 'too_early';
-    return wobWanders(evidence) ? 'wob_wanders' : null;
+    if (wobWanders(evidence)) return 'wob_wanders';
+    return response && evidence.steps.length >= ERRATIC_STEPS && !explainsSteps(response) ? 'erratic' : null;
   }
 
   private verdict(situation: Situation, heldRows: number, founder: number | null): Verdict {
@@ -128,7 +138,9 @@ export class Adviser {
     if (best) {
       const { mean, deviation } = best.effect;
       const [low_pct, pct, high_pct] = [-1, 0, 1].map((side) => percentChange(mean + side * DEVIATIONS_80 * deviation));
-      const why = best.pastFounder ? 'it is past the founder point' : `expect ${low_pct} to ${high_pct}% more ROP`;
+      const why = best.pastFounder
+        ? 'it is likely at or past the founder point'
+        : `expect ${low_pct} to ${high_pct}% more ROP`;
       return {
         status: 'recommend',
         reason: best.pastFounder ? 'past_founder' : `${best.control}_gain`,

@@ -14,7 +14,7 @@ const PACE_RATE = 1 / 200;
 /** Past the longest horizon, the forecast gives way to the long-run pace over about this distance. */
 const FORECAST_REACH_M = 100;
 /** The 80% range of the pace in unseen rock, as a log either side. Rock hardens and bits dull, so it leans slow. */
-const FAR_SPREAD = { faster: 0.22, slower: 0.42 };
+const FAR_SPREAD = { faster: 0.26, slower: 0.42 };
 
 export interface EtaSettings {
   targetM: number | null;

@@ -1,5 +1,5 @@
-import type { ParameterStep, Point } from './parameter-steps.js';
-import { chancePastFounder, type Effect, effectOf, founderOf, type Response } from './response.js';
+import { HELD, type ParameterStep, type Point } from './parameter-steps.js';
+import { chanceFounderSeen, chancePastFounder, type Effect, effectOf, type Response } from './response.js';
 
 export type Control = keyof Point;
 const CONTROLS: readonly Control[] = ['wob', 'rpm'];
@@ -19,16 +19,23 @@ const LIMIT_MARGIN = 0.02;
 const LEAST_STEPS = 3;
 /** A gain is claimed only when it lies this many standard deviations above zero. */
 const SURE_DEVIATIONS = 2.3;
-/** Weight is added only while the founder point is unlikely to lie within this much above the new WOB. */
-const FOUNDER_MARGIN = 0.05;
+/**
+ * Weight is added only up to this far below the founder point, which moves with the rock, and is taken off within the
+ * lesser margin. The gap between the two keeps advice from going to and fro.
+ */
+const FOUNDER_MARGIN = { adding: 0.08, backingOff: 0.02 };
 /** Chances of being past the founder point: the most at which weight is added, and the least at which it is taken off. */
-const PAST = { recommend: 0.3, test: 0.4, testTarget: 0.6, backOff: 0.5 };
+const PAST = { recommend: 0.3, test: 0.4, testTarget: 0.3, backOff: 0.5 };
 /** Testing stops once a move has been seen this often, counting each step by its age. */
 const ENOUGH_TESTS = 3;
 /** Tests go no further than this below the highest WOB tried, as a log. */
 const DEEPEST_TEST = 3.5 * STEP.wob;
 
+/** The founder point moves with the rock. While it may be this near above, WOB is checked every so many metres. */
+const RECHECK = { within: 0.15, everyM: 30 };
+
 export interface Situation {
+  depth: number;
   present: Point;
   steps: readonly ParameterStep[];
   response: Response | null;
@@ -46,7 +53,7 @@ export interface Recommendation extends Move {
 }
 
 function moves({ from, to }: ParameterStep, control: Control): boolean {
-  return Math.abs(to[control] - from[control]) > SMALLEST_STEP / 2;
+  return Math.abs(to[control] - from[control]) > HELD;
 }
 
 export function isProven(steps: readonly ParameterStep[], control: Control): boolean {
@@ -72,7 +79,7 @@ function moveOf({ present, response, limits }: Situation, control: Control, dire
 export function recommendation(situation: Situation): Recommendation | null {
   const { present, steps, response } = situation;
   if (!response) return null;
-  const pastFounder = founderOf(response) !== null && chancePastFounder(response, present.wob) > PAST.backOff;
+  const pastFounder = chanceFounderSeen(response, present.wob + FOUNDER_MARGIN.backingOff) > PAST.backOff;
   let best: Recommendation | null = null;
   for (const control of CONTROLS.filter((each) => isProven(steps, each))) {
     for (const direction of [-1, 1] as const) {
@@ -81,7 +88,7 @@ export function recommendation(situation: Situation): Recommendation | null {
       const effect = effectOf(response, present, move.to);
       if (control === 'wob' && direction < 0 && pastFounder) return { ...move, effect, pastFounder };
       const addsWeight = move.to.wob > present.wob;
-      if (addsWeight && chancePastFounder(response, move.to.wob + FOUNDER_MARGIN) > PAST.recommend) continue;
+      if (addsWeight && chancePastFounder(response, move.to.wob + FOUNDER_MARGIN.adding) > PAST.recommend) continue;
       if (effect.mean > SURE_DEVIATIONS * effect.deviation && effect.mean > (best?.effect.mean ?? 0)) {
         best = { ...move, effect, pastFounder: false };
       }
@@ -99,16 +106,29 @@ function timesTried({ steps, response }: Situation, control: Control, value: num
   );
 }
 
+function lighterTest(situation: Situation, { highest }: Response): Move | null {
+  const down = moveOf(situation, 'wob', -1);
+  return down && down.to.wob > highest.wob - DEEPEST_TEST ? down : null;
+}
+
+/** The chance of a founder point between the lowest WOB tried and this one. Untried weights are what a test is for. */
+function founderSuspicion(response: Response, wob: number): number {
+  const { lowest, highest } = response;
+  return chancePastFounder(response, Math.min(wob, highest.wob)) - chancePastFounder(response, lowest.wob);
+}
+
 /** Up while the present WOB looks safe, and back down when it does not, so that a test never climbs blindly. */
 function wobTest(situation: Situation): Move | null {
   const { present, response } = situation;
   const up = moveOf(situation, 'wob', 1);
   if (!response) return up ?? moveOf(situation, 'wob', -1);
-  if (chancePastFounder(response, present.wob) < PAST.test) {
-    return up && chancePastFounder(response, up.to.wob) < PAST.testTarget ? up : null;
+  if (founderSuspicion(response, present.wob + FOUNDER_MARGIN.backingOff) > PAST.backOff)
+    return lighterTest(situation, response);
+  const measured = present.wob < response.highest.wob + SMALLEST_STEP;
+  if (measured && chancePastFounder(response, present.wob) < PAST.test) {
+    return up && founderSuspicion(response, up.to.wob + FOUNDER_MARGIN.adding) < PAST.testTarget ? up : null;
   }
-  const down = moveOf(situation, 'wob', -1);
-  return down && down.to.wob > response.highest.wob - DEEPEST_TEST ? down : null;
+  return lighterTest(situation, response);
 }
 
 /** To and fro, until the effect of RPM is known. */
@@ -120,6 +140,19 @@ function rpmTest(situation: Situation): Move | null {
   if (isProven(steps, 'rpm') && Math.abs(mean) > SURE_DEVIATIONS * deviation) return null;
   const raised = present.rpm > (response.lowest.rpm + response.highest.rpm + SMALLEST_STEP) / 2;
   return raised ? down : (up ?? down);
+}
+
+/** Each check undoes the last step, so checks alone never carry WOB away. */
+function recheck(situation: Situation): Move | null {
+  const { depth, present, steps, response, limits } = situation;
+  const last = steps.findLast((step) => moves(step, 'wob'));
+  if (!response || !last || depth - last.depth < RECHECK.everyM || !Number.isFinite(limits.highest.wob)) return null;
+  if (last.to.wob > last.from.wob) {
+    const near = chancePastFounder(response, present.wob + RECHECK.within) > PAST.recommend;
+    return near ? lighterTest(situation, response) : null;
+  }
+  const up = moveOf(situation, 'wob', 1);
+  return up && chanceFounderSeen(response, up.to.wob + FOUNDER_MARGIN.adding) < PAST.testTarget ? up : null;
 }
 
 /** The step that would teach most. A control is tested only when it has an upper limit. */
@@ -134,5 +167,5 @@ export function stepTest(situation: Situation): Move | null {
       timesTried(situation, control, (present[control] + move.to[control]) / 2) / (control === 'rpm' ? 2 : 1);
     if (tried < (best?.tried ?? ENOUGH_TESTS)) best = { move, tried };
   }
-  return best?.move ?? null;
+  return best?.move ?? recheck(situation);
 }

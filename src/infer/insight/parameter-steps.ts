@@ -12,7 +12,7 @@ const OLDEST_STEP_M = 600;
 /** A smaller change of parameters, as a log, is lost in the rock's own variation. */
 const LEAST_STEP = 0.05;
 /** Parameters are held while they move by less than this from row to row, and by under a quarter of a step. */
-const HELD = 0.035;
+export const HELD = 0.035;
 /** Across more hole than this, the rock has changed too much for a comparison. */
 const WIDEST_STEP_M = 3;
 /** A larger change of flow, as a log, may be what moved ROP. */

@@ -27,6 +27,8 @@ interface Fit {
   /** Row-major, 3 x 3. */
   covariance: number[];
   logEvidence: number;
+  /** The share of the steps that it fails to explain. */
+  outliers: number;
 }
 
 /** Below the founder point ROP is about in proportion to WOB; past it, flat or falling. RPM is left to the data. */
@@ -36,10 +38,13 @@ const BEND_SPACING = 0.04;
 const BENDS_BEYOND = 0.4;
 const MOST_BENDS = 24;
 /** Before any evidence: the chance that no weight tried helps, and the rate of founder points per unit of log WOB. */
-const CHANCE_OF_NO_HELP = 0.25;
-const FOUNDER_RATE = 1;
+const CHANCE_OF_NO_HELP = 0.15;
+const FOUNDER_RATE = 2;
 /** Errors are taken to be Student's t, so that a step which fell on a bed boundary counts for little. */
 const FREEDOM = 4;
+/** With more than this share of steps so far from the fit, something other than WOB and RPM is moving ROP. */
+const MOST_OUTLIERS = 0.3;
+const OUTLIER_DEVIATIONS = 3;
 const REWEIGHTINGS = 3;
 /** No power law is exact: this share of a step's size is added to its noise. */
 const MISFIT = 0.15;
@@ -78,7 +83,7 @@ interface Case {
 /** Iteratively reweighted least squares, with Laplace's approximation for the evidence. */
 function fitAt(cases: readonly Case[], bend: number): Fit {
   const xs = cases.map(({ step }) => terms(step.from, step.to, bend));
-  const fit: Fit = { powers: [0, 0, 0], covariance: [], logEvidence: 0 };
+  const fit: Fit = { powers: [0, 0, 0], covariance: [], logEvidence: 0, outliers: 0 };
   const surprise = (i: number): number => (cases[i].step.ropChange - dot(fit.powers, xs[i])) ** 2 / cases[i].variance;
   for (let pass = 0; pass < REWEIGHTINGS; pass++) {
     const gram = new Array<number>(9).fill(0);
@@ -102,6 +107,7 @@ function fitAt(cases: readonly Case[], bend: number): Fit {
   for (let j = 0; j < 3; j++) fit.logEvidence -= ((fit.powers[j] - PRIOR.mean[j]) / PRIOR.deviation[j]) ** 2 / 2;
   for (let i = 0; i < cases.length; i++) {
     fit.logEvidence -= (cases[i].weight * (FREEDOM + 1) * Math.log1p(surprise(i) / FREEDOM)) / 2;
+    if (surprise(i) > OUTLIER_DEVIATIONS ** 2) fit.outliers += 1 / cases.length;
   }
   return fit;
 }
@@ -134,6 +140,10 @@ export function fitResponse(steps: readonly ParameterStep[], now: Metre): Respon
   return { bends, lowest, highest, weights: cases.map(({ weight }) => weight) };
 }
 
+export function explainsSteps({ bends }: Response): boolean {
+  return bends.reduce((sum, { chance, outliers }) => sum + chance * outliers, 0) <= MOST_OUTLIERS;
+}
+
 /** A change in log ROP. */
 export interface Effect {
   mean: number;
@@ -157,12 +167,27 @@ export function chancePastFounder({ bends }: Response, wob: number): number {
   return bends.reduce((sum, bend, i) => sum + (i === 0 || bend.wob <= wob ? bend.chance : 0), 0);
 }
 
-/** The chance above which a founder point counts as seen. */
-const SEEN = 0.8;
+/** A rise counts as seen when it spans this much log WOB, and the chance that no weight helped is below this. */
+const RISE = { span: 0.12, doubt: 0.02 };
+/** ROP has stopped rising where its power of WOB is below this. */
+const FLAT_POWER = 0.1;
 
-/** The founder point as a log, once ROP has been seen both to rise below it and to stop above it. */
-export function founderOf({ bends, highest }: Response): number | null {
-  const within = bends.filter(({ wob }, i) => i > 0 && wob < highest.wob);
-  const chance = within.reduce((sum, bend) => sum + bend.chance, 0);
-  return chance < SEEN ? null : within.reduce((sum, bend) => sum + bend.chance * bend.wob, 0) / chance;
+/** The bends with a rise in ROP seen below them, and its end seen above. */
+function seenBends({ bends, lowest, highest }: Response): Bend[] {
+  if (bends[0].chance > RISE.doubt) return [];
+  return bends.filter(({ wob, powers }) => wob > lowest.wob + RISE.span && wob < highest.wob && powers[1] < FLAT_POWER);
+}
+
+/** The chance that the steps have crossed a founder point, and that it lies below this log WOB. */
+export function chanceFounderSeen(response: Response, wob: number): number {
+  return seenBends(response).reduce((sum, bend) => sum + (bend.wob <= wob ? bend.chance : 0), 0);
+}
+
+/** The chance above which a founder point is stated. */
+const SEEN = 0.7;
+
+/** The founder point as a log, once it has been seen. */
+export function founderOf(response: Response): number | null {
+  const chance = chanceFounderSeen(response, response.highest.wob);
+  return chance < SEEN ? null : seenBends(response).reduce((sum, bend) => sum + bend.chance * bend.wob, 0) / chance;
 }

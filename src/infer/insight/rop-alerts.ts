@@ -7,14 +7,17 @@ import { percentChange, roundTo } from './figures.js';
 /** The textbook response of ROP to WOB and RPM, as powers. Each is offset, since it can read zero. */
 const WOB = { power: 1, offset: 3 };
 const RPM = { power: 0.6, offset: 20 };
-/** The expected range reaches this many times the step in log ROP that nine metres in ten stay within. */
-const RANGE_IN_STEPS = 1.7;
+/**
+ * The expected range reaches this many times the step in log ROP that nine metres in ten stay within. It is narrower
+ * while the parameters are held, since a jump can then only be the rock.
+ */
+const RANGE_IN_STEPS = { held: 1.2, moving: 1.8 };
 const STEP_QUANTILE = 0.9;
-const KEPT_STEPS = 100;
+const KEPT_STEPS = 60;
 /** Taken for that step until a few have been seen. */
 const FIRST_STEP = 0.15;
-/** However steady the well, a rise of 25% is the least that is a break, and a fall of 30% the least that is a loss. */
-const LEAST_BREAK = 0.22;
+/** However steady the well, a rise of 23% is the least that is a break, and a fall of 30% the least that is a loss. */
+const LEAST_BREAK = 0.21;
 const LEAST_LOSS = 0.36;
 /** A break also clears the median of the last five rows by this share of the range, so a rebound from a dip is none. */
 const OVER_USUAL = 0.7;
@@ -75,9 +78,14 @@ function medianOf(metres: readonly Metre[], read: (metre: Metre) => number): num
   return tailMedian(metres.map(read), metres.length);
 }
 
+function parametersHeld({ steadyShare }: RopWatch): boolean {
+  return steadyShare > 0.5;
+}
+
+/** Returns how far log ROP lies from what the last metre would give. */
 function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, range: number, report: Report): number {
   // Where an autodriller moves WOB, less of it does not mean that less ROP is due.
-  const least = watch.steadyShare > 0.5 ? Number.NEGATIVE_INFINITY : 0;
+  const least = parametersHeld(watch) ? Number.NEGATIVE_INFINITY : 0;
   const lift = (metre: Metre): number => Math.max(least, now.drive - metre.drive || 0);
   const due = (metre: Metre): number => metre.rop + lift(metre);
   // A break seldom starts on a whole metre, so the row before may hold some of it.
@@ -136,7 +144,7 @@ export function watchRop(watch: RopWatch, row: DepthRow, report: Report): void {
   const { steps } = watch;
   const usualStep =
     steps.length < USUAL_ROWS ? FIRST_STEP : quantileOfSorted(sortedTail(steps, KEPT_STEPS), STEP_QUANTILE);
-  const range = RANGE_IN_STEPS * usualStep;
+  const range = (parametersHeld(watch) ? RANGE_IN_STEPS.held : RANGE_IN_STEPS.moving) * usualStep;
   const last = before.at(-1);
   const step = last ? watchBreak(watch, before, now, range, report) : 0;
   if (mixed) return;

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { drill, madeRows, replay, rigOf, shareOf } from './wells.js';
+
+const etasOf = async (...args: Parameters<typeof replay>) =>
+  (await replay(...args)).map(({ forecast }) => forecast.eta);
+/** 20 m/h, with a 10 minute connection every 30 m. */
+const steady = (count: number) => madeRows(count, (i) => ({ connectionS: i % 30 === 10 ? 600 : 0 }));
+
+test('steady drilling gives the times that arithmetic does', async () => {
+  const etas = await etasOf(steady(111), { target_depth: '1211 m' });
+  expect(etas[35].stand).toBeNull();
+  const { stand, target } = etas[110];
+  expect(stand).toMatchObject({ depth_m: 1130.5, connections: 0 });
+  expect(stand.minutes / (19.5 * 3)).toBeCloseTo(1, 1);
+  expect(target).toMatchObject({ depth_m: 1211, connections: 3 });
+  expect(target.minutes / (100 * 3 + 30)).toBeCloseTo(1, 1);
+});
+
+test('settings stand in until the rig has shown better, and a target that is reached has no time', async () => {
+  const settings = { stand_length: '90 ft', connection_minutes: 60, target_depth: '3445 ft' };
+  const etas = await etasOf(steady(60), settings);
+  expect(etas[5].target.minutes).toBeGreaterThan(44 * 3 + 100);
+  expect(etas[20].stand.depth_m).toBe(1037.9);
+  expect(etas[45].stand.depth_m).toBe(1070.5);
+  expect(etas[48].target.depth_m).toBe(1050);
+  expect(etas[50].target).toBeNull();
+});
+
+test('the block places the stand after one connection, and after a trip', async () => {
+  const block = (i: number) => ({ block_position: 31.5 - ((i + 20) % 30) });
+  const rows = madeRows(50, (i) => ({ run: i < 30 ? 1 : 2, connectionS: i === 10 ? 600 : 0, readings: block(i) }));
+  const etas = await etasOf(rows);
+  expect([etas[15].stand.depth_m, etas[33].stand.depth_m]).toEqual([1040.5, 1040.5]);
+});
+
+test("a depth log's dips give the stands away", async () => {
+  const rows = madeRows(320, (i) => ({ connectionS: null, time: null, rop: i % 30 === 10 ? 6 : 20 }));
+  const etas = await etasOf(rows);
+  expect(etas[5].stand).toBeNull();
+  expect(Math.abs(etas[319].stand.depth_m - 1340.5)).toBeLessThanOrEqual(1);
+});
+
+test('the ranges hold about four times in five on simulated wells', async () => {
+  const held = [];
+  for (const seed of [71, 72, 73]) {
+    const results = await drill(rigOf({ seed }), 400, {});
+    for (const [i, { row, forecast }] of results.entries()) {
+      const next = results.findIndex((later, j) => j > i && later.row.connectionS > 0);
+      if (next < 0 || !forecast.eta.stand) continue;
+      const minutes = (results[next - 1].row.time - row.time) / 60_000 + 30 / results[next].row.rop;
+      held.push(minutes >= forecast.eta.stand.low_minutes && minutes <= forecast.eta.stand.high_minutes);
+    }
+  }
+  expect(held.length).toBeGreaterThan(900);
+  expect(Math.abs(shareOf(held, Boolean) - 0.8)).toBeLessThan(0.13);
+});
