@@ -5,11 +5,20 @@ import { type KeyPath, YamlFile } from './parse.js';
 import { type Config, configSchema } from './schema.js';
 
 const MAX_CONFIG_BYTES = 1_000_000;
+/** Where the shipped unit keeps its config and its store. */
+const UNIT_CONFIG_DIR = '/etc/rigcast';
+const UNIT_STATE_DIR = '/var/lib/rigcast';
 
 export interface ConfigFile {
   config: Config;
   /** Runs `use`, and gives an `InputError` that it throws the name and line of the key at `path`. */
   blaming<T>(path: KeyPath, use: () => T | Promise<T>): Promise<T>;
+}
+
+/** A shell has no STATE_DIRECTORY, yet `export` and `report` run from one must find the service's store. */
+export function defaultDataDir(configDir: string): string {
+  const [stateDir] = (process.env.STATE_DIRECTORY ?? '').split(':');
+  return stateDir || (configDir === UNIT_CONFIG_DIR ? UNIT_STATE_DIR : 'data');
 }
 
 /** Reads and validates a config. The files and secrets that it names are not touched. */
@@ -21,8 +30,9 @@ export function loadConfig(path: string): ConfigFile {
   const settings = file.parse(configSchema);
   const configDir = dirname(resolve(path));
   const model = settings.model && resolve(configDir, settings.model);
+  const dataDir = resolve(configDir, settings.data_dir ?? defaultDataDir(configDir));
   return {
-    config: { ...settings, configDir, data_dir: resolve(configDir, settings.data_dir), model },
+    config: { ...settings, configDir, data_dir: dataDir, model },
     async blaming(keyPath, use) {
       try {
         return await use();

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { THRESHOLD_TABLE } from '../../drilling/thresholds.js';
 import { forecastSettingsSchema } from '../../infer/settings.js';
 import { brokerSchema } from '../../ingest/mqtt/connect.js';
 import { constantsSchema } from '../../ingest/sources/constants.js';
@@ -7,20 +6,12 @@ import { sourceSchema } from '../../ingest/sources/types.js';
 import { updatesSchema } from '../../update/config.js';
 import { httpSchema } from '../http-config.js';
 import { inferenceSchema } from '../inference/config.js';
+import { thresholdsSchema } from './thresholds.js';
 
 /** The name is one level of a topic, and part of client ids and access lists. */
 const RIG_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 const RIG_NAME_FORM = 'must be 1 to 64 letters, digits, dots, dashes or underscores, such as rig-7';
 const MAX_SOURCES = 64;
-
-const thresholdsSchema = z.strictObject(
-  Object.fromEntries(
-    Object.entries(THRESHOLD_TABLE).map(([name, spec]) => [
-      name,
-      z.number().min(spec.min).max(spec.max).default(spec.default).describe(spec.description),
-    ]),
-  ),
-);
 
 const publishSchema = brokerSchema.extend({
   backlog_per_s: z
@@ -52,7 +43,13 @@ export const configSchema = z.strictObject({
     .string({ error: ({ input }) => (typeof input === 'number' ? 'must be text: put a number in quotes' : undefined) })
     .regex(RIG_NAME, RIG_NAME_FORM)
     .describe("The rig's name in topics: up to 64 letters, digits, dots, dashes or underscores."),
-  data_dir: z.string().min(1).default('data').describe('The folder of the store. It is made if it is missing.'),
+  data_dir: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      "The folder of the store, made if it is missing. By default systemd's `$STATE_DIRECTORY`; without that, `/var/lib/rigcast` for a config in `/etc/rigcast`, and else `data`.",
+    ),
   model: z
     .string()
     .min(1)
@@ -80,6 +77,7 @@ export type PublishConfig = z.infer<typeof publishSchema>;
 
 /** A config file's settings, with defaults filled in and `data_dir` and `model` made absolute. */
 export type Config = z.infer<typeof configSchema> & {
+  data_dir: string;
   /** The folder that other relative paths start from. */
   configDir: string;
 };

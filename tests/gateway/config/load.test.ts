@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { InputError } from '../../../src/errors.js';
-import { loadConfig } from '../../../src/gateway/config/load.js';
+import { defaultDataDir, loadConfig } from '../../../src/gateway/config/load.js';
 import { rigcast, rigcastJson } from '../../support/cli.js';
 import { scratchFolder } from '../../support/machine.js';
 
@@ -29,6 +29,14 @@ test('a rig and a source are enough, and paths start from the file', () => {
   const { config } = loadConfig(path);
   expect(config).toMatchObject({ data_dir: join(path, '../data'), model: join(path, '../models/a.rigcast') });
   expect([config.publish, config.http]).toEqual([undefined, undefined]);
+});
+
+test("the store defaults to systemd's state directory, which a shell finds too", () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(defaultDataDir('/etc/rigcast')).toBe('/var/lib/rigcast');
+  vi.stubEnv('STATE_DIRECTORY', '/var/lib/rig-a:/var/lib/other');
+  expect(loadConfig(write(LEAST)).config.data_dir).toBe('/var/lib/rig-a');
+  expect(loadConfig(write(`${LEAST}data_dir: /mnt/store\n`)).config.data_dir).toBe('/mnt/store');
 });
 
 test.for([
