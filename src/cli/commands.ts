@@ -17,4 +17,6 @@ export const COMMANDS: Record<string, string> = {
   release: 'send a model to rigs',
   rollback: 'return rigs to an earlier model',
   fleet: "list every rig's model and health",
+  doctor: 'show what works on this machine, and how to fix what does not',
+  schema: 'print the JSON Schema of the config, or of a topic',
 };

@@ -98,6 +98,9 @@ export type ForecastMessage = z.infer<typeof forecastSchema>;
 export type EventMessage = z.infer<typeof eventSchema>;
 export type LiveMessage = z.infer<typeof liveSchema>;
 export type StatusMessage = z.infer<typeof statusSchema>;
+export type WillMessage = z.infer<typeof willSchema>;
+/** An `event` message without its envelope. */
+export type EventBody = Omit<EventMessage, keyof typeof queued>;
 
 /** An event of the gateway's own, which is given the wall clock's time and the present depth. */
 export type Notice = Pick<RigEvent, 'type' | 'message' | 'detail'>;
@@ -107,12 +110,6 @@ export function isoTime(epochMs: number | null | undefined): string | null {
   return new Date(epochMs ?? Number.NaN).toJSON();
 }
 
-export function eventBody({
-  type,
-  time,
-  depth,
-  message,
-  detail = {},
-}: RigEvent): Omit<EventMessage, keyof typeof queued> {
+export function eventBody({ type, time, depth, message, detail = {} }: RigEvent): EventBody {
   return { type, time: isoTime(time), depth_m: depth, message, detail };
 }

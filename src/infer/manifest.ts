@@ -11,7 +11,7 @@ const MAX_GOLDEN_ROWS = 1000;
 /** Names reach file names, topics and logs, so they are plain. */
 const plainName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,63}$/);
 
-const rowSchema: z.ZodType<DepthRow> = z.object({
+export const rowSchema: z.ZodType<DepthRow> = z.object({
   run: z.int(),
   depth: z.int(),
   time: z.number().nullable(),

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import type { LogRecord } from '../drilling/channels.js';
+import { DepthLogRows } from '../drilling/depth-log-rows.js';
+import type { DepthRow } from '../drilling/depth-row.js';
+import { type RigState, RigTracker, type TrackerOutput } from '../drilling/rig-tracker.js';
+import { InputError } from '../errors.js';
+import { thresholdsSchema } from '../gateway/config/thresholds.js';
+import { type EventBody, eventBody } from '../gateway/messages.js';
+import type { Forecast } from '../infer/forecast.js';
+import { type ConstantsConfig, constantsFiller, constantsSchema } from '../ingest/sources/constants.js';
+import { SampleMerger } from '../ingest/sources/merge.js';
+import type { Update } from '../ingest/sources/source.js';
+import { parseArgument } from './arguments.js';
+import { Forecaster, forecasterOptionsSchema } from './forecaster.js';
+import { type InputRecord, readRecord } from './record.js';
+
+const optionsSchema = forecasterOptionsSchema.extend({
+  /** `time` for a rig's samples, `depth` for the lines of a depth log. */
+  index: z.enum(['time', 'depth']).default('time'),
+  /** As the config's `constants`. */
+  constants: constantsSchema.prefault({}),
+  /** As the config's `thresholds`. */
+  thresholds: thresholdsSchema.prefault({}),
+});
+
+export type PipelineOptions = z.input<typeof optionsSchema>;
+
+/** What one record gave. Most give nothing. */
+export interface PipelineOutput {
+  rows: DepthRow[];
+  /** One for each of `rows`. */
+  forecasts: Forecast[];
+  events: EventBody[];
+}
+
+type Follow = (update: Update) => TrackerOutput;
+
+function followSamples(tracker: RigTracker, constants: ConstantsConfig): Follow {
+  const merger = new SampleMerger([{}], constants);
+  return (update) => {
+    if (update.time === undefined) {
+      throw new InputError("record.time: is required. For a depth log, make the pipeline with { index: 'depth' }");
+    }
+    const sample = merger.take(0, update, update.time);
+    return sample ? tracker.push(sample) : { rows: [], events: [] };
+  };
+}
+
+function followDepthLog(rows: DepthLogRows, constants: ConstantsConfig): Follow {
+  const fillConstants = constantsFiller(constants);
+  return (update) => {
+    if (update.rop === undefined || (update.hole_depth === undefined && update.bit_depth === undefined)) {
+      throw new InputError('record: a depth log needs hole_depth and rop. Give null where a line has no value');
+    }
+    const record: LogRecord = Object.fromEntries(Object.entries(update).filter(([, value]) => value !== null));
+    fillConstants(record);
+    return { rows: rows.push(record), events: [] };
+  };
+}
+
+/** Takes one well's samples or depth log to rows, forecasts and events, as the gateway does. It does no I/O. */
+export class Pipeline {
+  readonly #tracker: RigTracker | null;
+  readonly #follow: Follow;
+  readonly #forecaster: Forecaster;
+  #latest: Promise<unknown> = Promise.resolve();
+
+  constructor(options: PipelineOptions = {}) {
+    const { index, constants, thresholds, ...forecasting } = parseArgument('options', optionsSchema, options);
+    this.#tracker = index === 'time' ? new RigTracker(thresholds) : null;
+    this.#follow = this.#tracker
+      ? followSamples(this.#tracker, constants)
+      : followDepthLog(new DepthLogRows(thresholds), constants);
+    this.#forecaster = new Forecaster(forecasting);
+  }
+
+  /** What the rig was doing at the last sample. Null for a depth log. */
+  get state(): RigState | null {
+    return this.#tracker?.state ?? null;
+  }
+
+  /** Records may be pushed without waiting, and resolve in order. A record that is refused changes nothing. */
+  async push(record: InputRecord): Promise<PipelineOutput> {
+    const { rows, events } = this.#follow(readRecord(record));
+    const asked = Promise.all(rows.map((row) => this.#forecaster.push(row)));
+    const inTurn = Promise.all([asked, this.#latest]);
+    this.#latest = inTurn.then(
+      () => {},
+      () => {},
+    );
+    const [outputs] = await inTurn;
+    return {
+      rows: [...rows],
+      forecasts: outputs.map(({ forecast }) => forecast),
+      events: [...events.map(eventBody), ...outputs.flatMap((output) => output.events)],
+    };
+  }
+}
