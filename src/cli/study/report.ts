@@ -83,7 +83,7 @@ function methodBlocks(study: Study): Block[] {
     {
       kind: 'text',
       text:
-        'MAE and RMSE are in m/h. MAPE and R² are taken on ROP in m/h too. R² is the same on the min-max scale; MAPE is ' +
+        'MAE and RMSE are in m/h. MAPE and R² are taken on ROP in m/h too. R² is the same on the min-max scale of 0 to 1; MAPE is ' +
         'not, and the JSON has both. "Published" figures are from the papers\' own wells, and the CBT-LSTM paper does not ' +
         "say on which scale it takes MAPE. The scores are the model's own, without the adaptation that a rig adds.",
     },

@@ -4,6 +4,7 @@ import type { Examples, Mechanism } from '../examples.js';
 import { absoluteDrivers, divideByMeans } from '../mechanism-inputs.js';
 import { interpolateGaps } from '../statistics/interpolate.js';
 import { fitPca } from '../statistics/pca.js';
+import { moments } from '../statistics/series.js';
 import type { FileRows } from './file-rows.js';
 import { rangeOf, withNoiseAndGaps } from './noise.js';
 
@@ -19,10 +20,15 @@ interface Reading {
   noise?: { share: number; seed: number };
 }
 
-/** Maps the range of `like` to 0 to 1. */
+/** The paper's equation 16, which takes the mean from a value, not the minimum, and divides by the range. */
 function minMaxScaled(values: Float64Array, like = values): Float64Array {
-  const { low, span } = rangeOf(like);
-  return values.map((value) => (value - low) / span);
+  const [{ mean }, { span }] = [moments(like), rangeOf(like)];
+  return values.map((value) => (value - mean) / span);
+}
+
+/** The same for ROP. A shift means nothing to trees, so theirs keeps its mean, and stays in proportion to the drivers. */
+export function ropScaling({ rop }: FileRows, { windowRows }: Reading): { centre: number; span: number } {
+  return { centre: windowRows ? moments(rop).mean : 0, span: rangeOf(rop).span };
 }
 
 /** Scaling and PCA are fitted on the whole clean log, as in the paper. */
@@ -46,11 +52,16 @@ function columnsOf({ inputs }: FileRows, { windowRows, noise }: Reading): Float6
   return (noise ? project(read) : components).map((values, i) => minMaxScaled(values, components[i]));
 }
 
-/** The three terms alone: the papers have no monotonicity penalty. */
-function mechanismOf({ records }: FileRows, rows: readonly number[]): Mechanism {
+/** The three terms alone: the papers have no monotonicity penalty. Where ROP is `centred`, each driver is too. */
+function mechanismOf({ records }: FileRows, rows: readonly number[], centred: boolean): Mechanism {
   const drivers = Float32Array.from(rows.flatMap((row) => absoluteDrivers({ readings: records[row] })));
   divideByMeans(drivers);
-  return { scale: 'linear', drivers, rising: [], belowFounder: new Float32Array(rows.length) };
+  return {
+    scale: 'linear',
+    drivers: centred ? drivers.map((driver) => driver - 1) : drivers,
+    rising: [],
+    belowFounder: new Float32Array(rows.length),
+  };
 }
 
 /** One example for each of `rows`. Its target is that row's smoothed ROP, min-max scaled, and its window ends there. */
@@ -64,15 +75,15 @@ export function paperExamples(log: FileRows, rows: readonly number[], reading: R
   }
   const [windowWidth, appliedWidth] = reading.windowRows ? [width, 0] : [0, width];
   const none = new Float32Array(0);
-  const rop = minMaxScaled(log.rop);
+  const { centre, span } = ropScaling(log, reading);
   return {
     shape: { windowRows: height, windowWidth, summaryWidth: 0, appliedWidth, horizons: 0 },
     count: rows.length,
     window: reading.windowRows ? values : none,
     summary: none,
     applied: reading.windowRows ? none : values,
-    targets: Float32Array.from(rows, (row) => rop[row]),
+    targets: Float32Array.from(rows, (row) => (log.rop[row] - centre) / span),
     weights: new Float32Array(rows.length).fill(1),
-    mechanism: mechanismOf(log, rows),
+    mechanism: mechanismOf(log, rows, centre > 0),
   };
 }

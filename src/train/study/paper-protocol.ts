@@ -7,7 +7,7 @@ import { type NetworkName, type NetworkSettings, networkSettings } from '../netw
 import type { TreeName, TreeSettings } from '../trees/settings.js';
 import type { FileRows } from './file-rows.js';
 import { rangeOf } from './noise.js';
-import { paperExamples } from './paper-examples.js';
+import { paperExamples, ropScaling } from './paper-examples.js';
 import type { StudySettings, Variant } from './settings.js';
 
 /** How one log's windows are divided. Only `deepest` keeps neighbouring windows on one side. */
@@ -87,7 +87,7 @@ export function rowsOfFold(log: FileRows, fit: PaperFit): { training: number[]; 
 }
 
 /**
- * Predicts the fold's test rows, on the min-max scale. Training runs to its end, so those rows choose nothing, and
+ * Predicts the fold's test rows, in m/h. Training runs to its end, so those rows choose nothing, and
  * they are read without the noise.
  */
 export async function runPaperFit(
@@ -103,14 +103,15 @@ export async function runPaperFit(
   const fitted = network
     ? await (await import('../networks/fit.js')).fitNetwork(model as NetworkName, examples, { ...network, ...options })
     : await (await import('../trees/fit.js')).fitTrees(model as TreeName, examples, { ...trees, ...options });
-  return [...(await fitted.predict(paperExamples(log, test, { windowRows })))];
+  const { centre, span } = ropScaling(log, { windowRows });
+  return Array.from(await fitted.predict(paperExamples(log, test, { windowRows })), (scaled) => centre + span * scaled);
 }
 
 /** Pools the folds' test rows. `predictions` has those of each fit. */
 export function scorePaperFits(log: FileRows, fits: PaperFit[], predictions: number[][]): PaperScore {
   const { low, span } = rangeOf(log.rop);
   const cases = fits
-    .flatMap((fit, i) => rowsOfFold(log, fit).test.map((row, at) => ({ row, rop: low + span * predictions[i][at] })))
+    .flatMap((fit, i) => rowsOfFold(log, fit).test.map((row, at) => ({ row, rop: predictions[i][at] })))
     .sort((a, b) => a.row - b.row);
   const scoreOn = (scale: (rop: number) => number): PaperScore['min_max'] => {
     const [model, persistence] = [new Errors(), new Errors()];
