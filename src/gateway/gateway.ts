@@ -107,6 +107,8 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     this.intake.start(this.sources, (stored) => this.pipeline.take(stored));
     await Promise.race([model?.runner.ready, sleep(MODEL_WAIT_MS, null, { ref: false })]);
     this.pipeline.resume();
+    // Not ready until it has caught up, or a gateway that is killed again and again would only fall further behind.
+    await this.pipeline.journalled;
     await swapped;
 
     if (config.http) this.http = new HttpListener(config.http, config.configDir, this.routes, log);
