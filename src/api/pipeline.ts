@@ -12,6 +12,7 @@ import { SampleMerger } from '../ingest/sources/merge.js';
 import type { Update } from '../ingest/sources/source.js';
 import { parseArgument } from './arguments.js';
 import { Forecaster, forecasterOptionsSchema } from './forecaster.js';
+import { type Model, runningModel } from './model.js';
 import { type InputRecord, readRecord } from './record.js';
 
 const optionsSchema = forecasterOptionsSchema.extend({
@@ -63,6 +64,7 @@ export class Pipeline {
   readonly #tracker: RigTracker | null;
   readonly #follow: Follow;
   readonly #forecaster: Forecaster;
+  readonly #model: Model | null;
   #latest: Promise<unknown> = Promise.resolve();
 
   constructor(options: PipelineOptions = {}) {
@@ -72,6 +74,7 @@ export class Pipeline {
       ? followSamples(this.#tracker, constants)
       : followDepthLog(new DepthLogRows(thresholds), constants);
     this.#forecaster = new Forecaster(forecasting);
+    this.#model = forecasting.model ?? null;
   }
 
   /** What the rig was doing at the last sample. Null for a depth log. */
@@ -81,6 +84,7 @@ export class Pipeline {
 
   /** Records may be pushed without waiting, and resolve in order. A record that is refused changes nothing. */
   async push(record: InputRecord): Promise<PipelineOutput> {
+    if (this.#model) runningModel(this.#model);
     const { rows, events } = this.#follow(readRecord(record));
     const asked = Promise.all(rows.map((row) => this.#forecaster.push(row)));
     const inTurn = Promise.all([asked, this.#latest]);

@@ -36,6 +36,7 @@ test("samples pushed without waiting give the gateway's forecasts, and its event
 
   await model.close();
   await expect(forecaster.push({ ...ROW, run: 2 })).rejects.toThrow('has been closed');
+  await expect(patient.push(samples[0])).rejects.toThrow('has been closed');
   expect(() => new Pipeline({ model })).toThrow('not closed');
 });
 
