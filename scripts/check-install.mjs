@@ -48,7 +48,7 @@ function prebuiltSqlite() {
 }
 
 function installWithNpm(source) {
-  const line = readFileSync(join(CHECKOUT, 'docs/install.md'), 'utf8').match(/^.* npm install --global .*SOURCE$/m)[0];
+  const line = readFileSync(join(CHECKOUT, 'docs/install.md'), 'utf8').match(/^npm pack .* SOURCE && .*$/m)[0];
   const env = {
     npm_config_prefix: join(scratch, 'global'),
     npm_config_better_sqlite3_local_prebuilds: resolve(program.opts().prebuilt ?? prebuiltSqlite()),
