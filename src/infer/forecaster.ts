@@ -24,7 +24,7 @@ interface RowModel {
 }
 
 /** Raise this with any change to the state's shape. An older snapshot is refused, and rebuilt from stored rows. */
-const SNAPSHOT_VERSION = 2;
+const SNAPSHOT_VERSION = 3;
 /** A new model is warmed on this many past rows, which is past the longest window. */
 const WARM_ROWS = 250;
 
@@ -135,6 +135,14 @@ export class Forecaster {
       ahead,
       ...fields,
     };
-    return { row, forecast, grid, events };
+    return {
+      row,
+      forecast,
+      events,
+      // Few rows' grids are ever looked at.
+      get grid() {
+        return grid();
+      },
+    };
   }
 }

@@ -88,10 +88,14 @@ export class Adviser {
   }
 
   /** Takes in a row. The metre after a connection is slow for reasons of its own, so it is no evidence. */
-  advise(state: AdviceState, row: DepthRow, afterConnection: boolean): { advice: Advice; grid: AdviceGrid | null } {
+  advise(
+    state: AdviceState,
+    row: DepthRow,
+    afterConnection: boolean,
+  ): { advice: Advice; grid: () => AdviceGrid | null } {
     const { wob, rpm } = row.readings;
     if (wob === undefined || rpm === undefined) {
-      return { advice: { ...noStep('no_parameters'), present: null, founder_wob_kn: null }, grid: null };
+      return { advice: { ...noStep('no_parameters'), present: null, founder_wob_kn: null }, grid: () => null };
     }
     const { evidence } = state;
     const rotary = isRotary(row);
@@ -106,7 +110,7 @@ export class Adviser {
     const founder = response && isProven(evidence.steps, 'wob') ? founderOf(response) : null;
     // Weight is still coming on in the metre after a connection, so the setting is that of the metre before.
     const present = rotary && latest ? { wob: latest.wob, rpm: latest.rpm } : null;
-    const verdict =
+    const { status, reason, message, step, gain } =
       obstacle || !present
         ? noStep(obstacle ?? 'too_early')
         : this.verdict(
@@ -114,9 +118,11 @@ export class Adviser {
             evidence.heldRows,
             founder,
           );
+    const tried = { metres: evidence.metres.slice(), steps: evidence.steps.slice() };
+    const founder_wob_kn = founder && roundTo(Math.exp(founder), 0);
     return {
-      advice: { ...verdict, present: parametersOf(wob, rpm), founder_wob_kn: founder && roundTo(Math.exp(founder), 0) },
-      grid: rotary && latest ? gridOf(evidence, response, this.configured) : null,
+      advice: { status, reason, message, present: parametersOf(wob, rpm), step, gain, founder_wob_kn },
+      grid: () => (present ? gridOf(tried, response, this.configured) : null),
     };
   }
 

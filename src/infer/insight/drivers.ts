@@ -18,36 +18,41 @@ const SOURCES = [
   'well_bias',
 ];
 
-/** Splits the log of a forecast over the last ROP reading into parts that sum to it exactly. */
-export function logEffects(answer: Answer, blend: Blend, history: History): Map<string, number> {
+const INPUTS = [...new Set(['rop', 'connection', 'model', ...SOURCES])];
+const [ROP, CONNECTION, MODEL] = [0, 1, 2];
+const INPUT_OF_TERM = SOURCES.map((source) => INPUTS.indexOf(source));
+
+/** Splits the log of a forecast over the last ROP reading into a part for each input, and they sum to it exactly. */
+export function logEffects(answer: Answer, blend: Blend, history: History): number[] {
   const { question, experts, weights, trained } = answer;
-  const effects = new Map<string, number>();
-  const add = (input: string, effect: number): void => void effects.set(input, (effects.get(input) ?? 0) + effect);
+  const effects = INPUTS.map(() => 0);
   // A learner's output may have been capped, which scales all of its terms alike.
   const addTerms = (learner: OnlineLinear, effect: number): void => {
     const scale = effect / predictLinear(learner, question.x) || 0;
-    for (let i = 0; i < SOURCES.length; i++) add(SOURCES[i], scale * learner.coefficients[i] * question.x[i]);
+    for (let i = 0; i < SOURCES.length; i++)
+      effects[INPUT_OF_TERM[i]] += scale * learner.coefficients[i] * question.x[i];
   };
 
   const trailing = trailingLevels(history)[EXPLAINED];
-  add('rop', Math.log(trailing / history.row.lastRop));
-  add('connection', Math.log(question.outlook.level / trailing));
-  for (const [i, { name, logRatio }] of experts.entries()) {
+  effects[ROP] = Math.log(trailing / history.row.lastRop);
+  effects[CONNECTION] = Math.log(question.outlook.level / trailing);
+  for (let i = 0; i < experts.length; i++) {
+    const { name, logRatio } = experts[i];
     if (name === 'own') addTerms(blend.own, weights[i] * logRatio);
     else if (name === 'corrected') {
-      add('model', weights[i] * (trained ?? 0));
+      effects[MODEL] += weights[i] * (trained ?? 0);
       addTerms(blend.correction, weights[i] * (logRatio - (trained ?? 0)));
-    } else add(name.startsWith('member') ? 'model' : 'rop', weights[i] * logRatio);
+    } else effects[name.startsWith('member') ? MODEL : ROP] += weights[i] * logRatio;
   }
   return effects;
 }
 
-export function leadingDrivers(effects: Map<string, number>): Driver[] {
-  return [...effects]
-    .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a))
-    .slice(0, MOST_DRIVERS)
-    .map(([input, effect]) => ({ input, effect_pct: percentChange(effect, 1) }))
-    .filter(({ effect_pct }) => effect_pct !== 0);
+export function leadingDrivers(effects: readonly number[]): Driver[] {
+  return effects
+    .map((effect, i) => ({ input: INPUTS[i], effect_pct: percentChange(effect, 1) }))
+    .filter(({ effect_pct }) => effect_pct !== 0)
+    .sort((a, b) => Math.abs(b.effect_pct) - Math.abs(a.effect_pct))
+    .slice(0, MOST_DRIVERS);
 }
 
 /** The mean attention of the members that have it, by their shares. Windows are lined up at the newest row. */

@@ -11,6 +11,8 @@ const SPACING = { wob: 0.1, rpm: 0.12 };
 /** The rock at the bit is that of this many rows. */
 const LEVEL_ROWS = 3;
 
+type Tried = Pick<Evidence, 'metres' | 'steps'>;
+
 function axisOf(now: Metre, control: Control): number[] {
   const axis: number[] = [];
   for (let cell = -REACH[control]; cell <= REACH[control]; cell++) axis.push(now[control] + cell * SPACING[control]);
@@ -18,7 +20,7 @@ function axisOf(now: Metre, control: Control): number[] {
 }
 
 /** The change in log ROP at each value of one control. It is NaN further than a cell from what the steps have shown. */
-function effectsAlong({ steps }: Evidence, response: Response, now: Metre, control: Control): number[] {
+function effectsAlong({ steps }: Tried, response: Response, now: Metre, control: Control): number[] {
   const proven = isProven(steps, control);
   const [lowest, highest] = [response.lowest[control] - SPACING[control], response.highest[control] + SPACING[control]];
   return axisOf(now, control).map((value, cell) => {
@@ -28,7 +30,7 @@ function effectsAlong({ steps }: Evidence, response: Response, now: Metre, contr
   });
 }
 
-function expectedRop(evidence: Evidence, response: Response, now: Metre): (number | null)[][] {
+function expectedRop(evidence: Tried, response: Response, now: Metre): (number | null)[][] {
   const recent = evidence.metres.slice(-LEVEL_ROWS).map((metre) => metre.rop + effectOf(response, metre, now).mean);
   const level = tailMedian(recent, LEVEL_ROWS);
   const byWob = effectsAlong(evidence, response, now, 'wob');
@@ -38,7 +40,7 @@ function expectedRop(evidence: Evidence, response: Response, now: Metre): (numbe
 }
 
 /** The grid around the newest metre of rotary drilling, of which there must be one. */
-export function gridOf(evidence: Evidence, response: Response | null, limits: AdviceGrid['limits']): AdviceGrid {
+export function gridOf(evidence: Tried, response: Response | null, limits: AdviceGrid['limits']): AdviceGrid {
   const { metres } = evidence;
   const now = metres[metres.length - 1];
   const wob_kn = axisOf(now, 'wob').map((wob) => roundTo(Math.exp(wob), 1));

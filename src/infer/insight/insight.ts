@@ -2,7 +2,7 @@ import type { DepthRow } from '../../drilling/depth-row.js';
 import type { Report, RigEvent } from '../../drilling/event.js';
 import type { History } from '../../features/history.js';
 import type { AdaptationState, Answers } from '../adaptation.js';
-import type { Ahead, Forecast, RowResult } from '../forecast.js';
+import type { AdviceGrid, Ahead, Forecast } from '../forecast.js';
 import type { MemberForecast } from '../members.js';
 import { canonicalSetting, type ForecastSettings } from '../settings.js';
 import { type AdviceState, Adviser, newAdviceState } from './advice.js';
@@ -31,7 +31,9 @@ export interface Forecasting {
   took: (TrainedRanges & { members: MemberForecast[] }) | null;
 }
 
-export interface RowInsight extends Pick<RowResult, 'grid' | 'events'> {
+export interface RowInsight {
+  events: RigEvent[];
+  grid(): AdviceGrid | null;
   fields: Pick<Forecast, 'score' | 'eta' | 'mse' | 'drivers' | 'attention' | 'advice'>;
 }
 

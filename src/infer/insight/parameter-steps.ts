@@ -59,13 +59,23 @@ export interface Evidence {
   steps: ParameterStep[];
   /** Rows in a row at the present setting. */
   heldRows: number;
+  /** The size of WOB's latest moves from row to row, and their median. */
   wobMoves: Trail;
+  usualWobMove: number;
   holding: number;
   rockStep: { rows: number; mean: number };
 }
 
 export function noEvidence(): Evidence {
-  return { metres: [], steps: [], heldRows: 0, wobMoves: [], holding: 0, rockStep: { rows: 0, mean: ROCK_STEP.first } };
+  return {
+    metres: [],
+    steps: [],
+    heldRows: 0,
+    wobMoves: [],
+    usualWobMove: 0,
+    holding: 0,
+    rockStep: { rows: 0, mean: ROCK_STEP.first },
+  };
 }
 
 export function isRotary({ readings: { wob = 0, rpm = 0 }, slideShare }: DepthRow): boolean {
@@ -77,8 +87,8 @@ export function ropIsHeld({ holding }: Evidence): boolean {
 }
 
 /** WOB that moves in most rows is following the rock or a feed rate. Nobody set it, so it proves nothing. */
-export function wobWanders({ wobMoves }: Evidence): boolean {
-  return tailMedian(wobMoves, MOVE_ROWS) > HELD;
+export function wobWanders({ usualWobMove }: Evidence): boolean {
+  return usualWobMove > HELD;
 }
 
 function distance(a: Point, b: Point): number {
@@ -88,6 +98,7 @@ function distance(a: Point, b: Point): number {
 function compareRows(evidence: Evidence, before: Metre, now: Metre): void {
   const [wobMove, ropMove] = [Math.abs(now.wob - before.wob), Math.abs(now.rop - before.rop)];
   extend(evidence.wobMoves, wobMove, MOVE_ROWS);
+  evidence.usualWobMove = tailMedian(evidence.wobMoves, MOVE_ROWS);
   const flat = ropMove < FLAT_ROP;
   const kept = evidence.holding * (flat ? HOLDING_KEPT.flat : HOLDING_KEPT.moved);
   evidence.holding = Math.min(HOLDING.most, kept + Number(flat && wobMove > Math.max(HELD, 3 * ropMove)));
@@ -101,14 +112,14 @@ function compareRows(evidence: Evidence, before: Metre, now: Metre): void {
 }
 
 /** The step that ended one row ago, if there was one: two held rows, perhaps one in between, and two held rows. */
-function newestStep({ metres, steps, wobMoves, rockStep }: Evidence): ParameterStep | null {
+function newestStep({ metres, steps, usualWobMove, rockStep }: Evidence): ParameterStep | null {
   const [to, after] = metres.slice(-2);
   for (const between of [0, 1]) {
     const [before, from] = [metres.at(-4 - between), metres.at(-3 - between)];
     if (!before || !from || from.depth < (steps.at(-1)?.depth ?? 0)) return null;
     const size = distance(from, to);
     const wobble = Math.max(distance(before, from), distance(to, after));
-    if (size < LEAST_STEP || wobble > Math.min(HELD, size / 4) || size < 4 * tailMedian(wobMoves, MOVE_ROWS)) continue;
+    if (size < LEAST_STEP || wobble > Math.min(HELD, size / 4) || size < 4 * usualWobMove) continue;
     const gapM = to.depth - from.depth;
     if (gapM > WIDEST_STEP_M || from.formation !== to.formation || Math.abs(to.flow - from.flow) > MOST_FLOW_CHANGE)
       continue;

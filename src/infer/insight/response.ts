@@ -14,7 +14,8 @@ export interface Response {
   weights: number[];
 }
 
-interface Bend extends Fit {
+interface Bend {
+  fit: Fit;
   wob: number;
   chance: number;
 }
@@ -86,7 +87,7 @@ function fitAt(cases: readonly Case[], bend: number): Fit {
   const fit: Fit = { powers: [0, 0, 0], covariance: [], logEvidence: 0, outliers: 0 };
   const surprise = (i: number): number => (cases[i].step.ropChange - dot(fit.powers, xs[i])) ** 2 / cases[i].variance;
   for (let pass = 0; pass < REWEIGHTINGS; pass++) {
-    const gram = new Array<number>(9).fill(0);
+    const gram = [0, 0, 0, 0, 0, 0, 0, 0, 0];
     const moments = PRIOR.mean.map((mean, j) => mean / PRIOR.deviation[j] ** 2);
     for (let j = 0; j < 3; j++) gram[4 * j] = 1 / PRIOR.deviation[j] ** 2;
     for (let i = 0; i < cases.length; i++) {
@@ -98,11 +99,9 @@ function fitAt(cases: readonly Case[], bend: number): Fit {
       }
     }
     const { inverse, determinant } = invert(gram);
-    Object.assign(fit, {
-      powers: times(inverse, moments),
-      covariance: inverse,
-      logEvidence: -Math.log(determinant) / 2,
-    });
+    fit.powers = times(inverse, moments);
+    fit.covariance = inverse;
+    fit.logEvidence = -Math.log(determinant) / 2;
   }
   for (let j = 0; j < 3; j++) fit.logEvidence -= ((fit.powers[j] - PRIOR.mean[j]) / PRIOR.deviation[j]) ** 2 / 2;
   for (let i = 0; i < cases.length; i++) {
@@ -126,22 +125,22 @@ export function fitResponse(steps: readonly ParameterStep[], now: Metre): Respon
   }));
   const spacing = Math.max(BEND_SPACING, (highest.wob - lowest.wob) / MOST_BENDS);
   const unbent = fitAt(cases, highest.wob);
-  const bends: Bend[] = [{ ...fitAt(cases, lowest.wob), wob: lowest.wob, chance: CHANCE_OF_NO_HELP }];
+  const bends: Bend[] = [{ fit: fitAt(cases, lowest.wob), wob: lowest.wob, chance: CHANCE_OF_NO_HELP }];
   let left = 1 - CHANCE_OF_NO_HELP;
   for (let wob = lowest.wob + spacing; left > 0; wob += spacing) {
     const chance = wob > highest.wob + BENDS_BEYOND ? left : left * FOUNDER_RATE * spacing;
-    bends.push({ ...(wob < highest.wob ? fitAt(cases, wob) : unbent), wob, chance });
+    bends.push({ fit: wob < highest.wob ? fitAt(cases, wob) : unbent, wob, chance });
     left -= chance;
   }
-  const best = Math.max(...bends.map(({ logEvidence }) => logEvidence));
-  for (const bend of bends) bend.chance *= Math.exp(bend.logEvidence - best);
+  const best = Math.max(...bends.map(({ fit }) => fit.logEvidence));
+  for (const bend of bends) bend.chance *= Math.exp(bend.fit.logEvidence - best);
   const total = bends.reduce((sum, { chance }) => sum + chance, 0);
   for (const bend of bends) bend.chance /= total;
   return { bends, lowest, highest, weights: cases.map(({ weight }) => weight) };
 }
 
 export function explainsSteps({ bends }: Response): boolean {
-  return bends.reduce((sum, { chance, outliers }) => sum + chance * outliers, 0) <= MOST_OUTLIERS;
+  return bends.reduce((sum, { chance, fit }) => sum + chance * fit.outliers, 0) <= MOST_OUTLIERS;
 }
 
 /** A change in log ROP. */
@@ -153,11 +152,13 @@ export interface Effect {
 /** What moving from one setting to another would do. */
 export function effectOf({ bends }: Response, from: Point, to: Point): Effect {
   let [mean, square] = [0, 0];
-  for (const { wob, chance, powers, covariance } of bends) {
+  for (const { wob, chance, fit } of bends) {
+    const { powers, covariance } = fit;
     const x = terms(from, to, wob);
     const change = dot(powers, x);
+    const variance = x[0] * dot(covariance, x) + x[1] * dot(covariance, x, 3) + x[2] * dot(covariance, x, 6);
     mean += chance * change;
-    square += chance * (change ** 2 + dot(times(covariance, x), x));
+    square += chance * (change ** 2 + variance);
   }
   return { mean, deviation: Math.sqrt(Math.max(0, square - mean ** 2)) };
 }
@@ -175,7 +176,9 @@ const FLAT_POWER = 0.1;
 /** The bends with a rise in ROP seen below them, and its end seen above. */
 function seenBends({ bends, lowest, highest }: Response): Bend[] {
   if (bends[0].chance > RISE.doubt) return [];
-  return bends.filter(({ wob, powers }) => wob > lowest.wob + RISE.span && wob < highest.wob && powers[1] < FLAT_POWER);
+  return bends.filter(
+    ({ wob, fit }) => wob > lowest.wob + RISE.span && wob < highest.wob && fit.powers[1] < FLAT_POWER,
+  );
 }
 
 /** The chance that the steps have crossed a founder point, and that it lies below this log WOB. */

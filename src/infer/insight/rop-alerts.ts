@@ -82,8 +82,17 @@ function parametersHeld({ steadyShare }: RopWatch): boolean {
   return steadyShare > 0.5;
 }
 
+/** What a change in log ROP must exceed: `least`, and the range that this well's steps give. */
+function thresholdFor(watch: RopWatch, change: number, least: number): number {
+  const { steps } = watch;
+  // Most rows end here, which saves a sort.
+  if (change < least) return least;
+  const usual = steps.length < USUAL_ROWS ? FIRST_STEP : quantileOfSorted(sortedTail(steps, KEPT_STEPS), STEP_QUANTILE);
+  return Math.max(least, (parametersHeld(watch) ? RANGE_IN_STEPS.held : RANGE_IN_STEPS.moving) * usual);
+}
+
 /** Returns how far log ROP lies from what the last metre would give. */
-function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, range: number, report: Report): number {
+function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, report: Report): number {
   // Where an autodriller moves WOB, less of it does not mean that less ROP is due.
   const least = parametersHeld(watch) ? Number.NEGATIVE_INFINITY : 0;
   const lift = (metre: Metre): number => Math.max(least, now.drive - metre.drive || 0);
@@ -91,7 +100,7 @@ function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, range
   // A break seldom starts on a whole metre, so the row before may hold some of it.
   const [last, earlier] = [before[before.length - 1], before[Math.max(0, before.length - 2)]];
   const expected = Math.min(due(last), due(earlier), earlier.lastRop + lift(earlier));
-  const threshold = Math.max(LEAST_BREAK, range);
+  const threshold = thresholdFor(watch, now.rop - expected, LEAST_BREAK);
   if (now.rop - expected > threshold && now.rop - medianOf(before.slice(-USUAL_ROWS), due) > OVER_USUAL * threshold) {
     if (watch.breakDepth !== last.depth) {
       const detail = ropDetail(now.rop, expected);
@@ -111,13 +120,14 @@ function ropDetail(rop: number, expected: number): { rop_m_h: number; expected_m
   };
 }
 
-function watchLoss(watch: RopWatch, range: number, report: Report): void {
+function watchLoss(watch: RopWatch, report: Report): void {
   const { rotary } = watch;
   if (rotary.length < LOSS_ROWS + USUAL_ROWS) return;
   const [before, latest] = [rotary.slice(0, -LOSS_ROWS), rotary.slice(-LOSS_ROWS)];
-  const threshold = Math.max(LEAST_LOSS, range);
   const fastest = Math.max(...latest.map(({ rop }) => rop));
+  if (before.every(({ rop }) => rop - fastest < LEAST_LOSS)) return;
   const usual = medianOf(before, ({ rop }) => rop);
+  const threshold = thresholdFor(watch, usual - fastest, LEAST_LOSS);
   if (usual - fastest < threshold) return;
   const now = latest[LOSS_ROWS - 1];
   const eased = Math.min(0, medianOf(latest, ({ drive }) => drive) - medianOf(before, ({ drive }) => drive));
@@ -142,17 +152,14 @@ export function watchRop(watch: RopWatch, row: DepthRow, report: Report): void {
   if (row.depth - (before.at(-1)?.depth ?? row.depth) > LONGEST_GAP_M) before.length = 0;
   const now = metreOf(row, sliding);
   const { steps } = watch;
-  const usualStep =
-    steps.length < USUAL_ROWS ? FIRST_STEP : quantileOfSorted(sortedTail(steps, KEPT_STEPS), STEP_QUANTILE);
-  const range = (parametersHeld(watch) ? RANGE_IN_STEPS.held : RANGE_IN_STEPS.moving) * usualStep;
   const last = before.at(-1);
-  const step = last ? watchBreak(watch, before, now, range, report) : 0;
+  const step = last ? watchBreak(watch, before, now, report) : 0;
   if (mixed) return;
+  extend(before, now, BEFORE_LOSS_ROWS + LOSS_ROWS);
+  if (!sliding) watchLoss(watch, report);
   if (last) {
     extend(steps, Math.abs(step), KEPT_STEPS);
     const steady = Number(Math.abs(now.drive - last.drive) < STEADY);
     watch.steadyShare = drift(watch.steadyShare, steady, Math.max(0.05, 1 / (steps.length + 1)));
   }
-  extend(before, now, BEFORE_LOSS_ROWS + LOSS_ROWS);
-  if (!sliding) watchLoss(watch, range, report);
 }

@@ -140,10 +140,7 @@ test.for([true, false])('the effects multiply to the forecast exactly, with adap
       i < 50 ? null : [1.2, 0.7].map((by) => ({ rop: new Array(5).fill(by * row.rop), share: 0.5, attention: null }));
     const answer = adaptation.push(row, 'model', members).ahead[EXPLAINED];
     const effects = logEffects(answer, adaptation.state.blends[EXPLAINED], adaptation.state.features.history);
-    expect([...effects.values()].reduce((sum, effect) => sum + effect)).toBeCloseTo(
-      Math.log(answer.rop / row.lastRop),
-      9,
-    );
+    expect(effects.reduce((sum, effect) => sum + effect)).toBeCloseTo(Math.log(answer.rop / row.lastRop), 9);
   }
 });
 
