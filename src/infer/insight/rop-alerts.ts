@@ -22,6 +22,8 @@ const LEAST_LOSS = 0.36;
 /** A break also clears the median of the last five rows by this share of the range, so a rebound from a dip is none. */
 const OVER_USUAL = 0.7;
 const USUAL_ROWS = 5;
+/** From time data a row's last 0.2 m shows a break sooner. It is noisier, so it must rise by this many ranges. */
+const END_RISE = 1.35;
 /** A loss lasts this many rows, which a connection's dip does not. It is measured from the rows before them. */
 const LOSS_ROWS = 3;
 const BEFORE_LOSS_ROWS = 10;
@@ -39,6 +41,7 @@ interface Metre {
   depth: number;
   rop: number;
   lastRop: number;
+  timed: boolean;
   drive: number;
   /** Up to a constant; NaN without WOB and RPM. */
   energy: number;
@@ -59,7 +62,7 @@ export function newRopWatch(): RopWatch {
 }
 
 /** Only ratios of MSE are used, so any bit size will do; without torque, it is taken to follow WOB. */
-function metreOf({ depth, rop, lastRop, readings, slideShare }: DepthRow, sliding: boolean): Metre {
+function metreOf({ depth, rop, lastRop, readings, slideShare, connectionS }: DepthRow, sliding: boolean): Metre {
   const { wob, rpm, bit_size = 250, torque = (wob ?? 0) / 15 } = readings;
   // A partly slid row is judged as if it had turned throughout.
   const turning = sliding ? 0 : Math.abs(rpm ?? Number.NaN) / (1 - (slideShare ?? 0));
@@ -67,6 +70,7 @@ function metreOf({ depth, rop, lastRop, readings, slideShare }: DepthRow, slidin
     depth,
     rop: Math.log(rop),
     lastRop: Math.log(lastRop),
+    timed: connectionS !== null,
     drive:
       WOB.power * Math.log(Math.max(0, wob ?? Number.NaN) + WOB.offset) +
       (rpm === undefined ? 0 : RPM.power * Math.log(turning + RPM.offset)),
@@ -101,9 +105,15 @@ function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, repor
   const [last, earlier] = [before[before.length - 1], before[Math.max(0, before.length - 2)]];
   const expected = Math.min(due(last), due(earlier), earlier.lastRop + lift(earlier));
   const threshold = thresholdFor(watch, now.rop - expected, LEAST_BREAK);
-  if (now.rop - expected > threshold && now.rop - medianOf(before.slice(-USUAL_ROWS), due) > OVER_USUAL * threshold) {
+  const risen =
+    now.rop - expected > threshold && now.rop - medianOf(before.slice(-USUAL_ROWS), due) > OVER_USUAL * threshold;
+  const dueAtEnd = last.lastRop + lift(last);
+  // A row's mean parameters stand for its end only if they did not change within it.
+  const unchanged = parametersHeld(watch) && Math.abs(now.drive - last.drive) < STEADY;
+  const endRise = now.timed && unchanged && now.rop > due(last) ? now.lastRop - dueAtEnd : 0;
+  if (risen || endRise > END_RISE * thresholdFor(watch, endRise, LEAST_BREAK)) {
     if (watch.breakDepth !== last.depth) {
-      const detail = ropDetail(now.rop, expected);
+      const detail = risen ? ropDetail(now.rop, expected) : ropDetail(now.lastRop, dueAtEnd);
       const message = `Drilling break: ROP is ${detail.rop_m_h} m/h where ${detail.expected_m_h} m/h was expected.`;
       report('drilling_break', message, detail);
     }
