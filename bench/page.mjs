@@ -6,13 +6,14 @@ import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { chromium } from 'playwright-core';
 import { SimulatedRig } from '../dist/simulate/rig/simulated-rig.js';
-import { report, TestRig } from './test-rig.mjs';
+import { report, TestRig, until } from './test-rig.mjs';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
 const options = { metres: text('9000'), seconds: text('30'), model: text(), screenshot: text() };
 const { values } = parseArgs({ options });
 const [metres, seconds] = [Number(values.metres), Number(values.seconds)];
 const SAMPLES_A_SECOND = 10;
+const TOP_M = 100;
 const LOADS = 5;
 const QUIET = 'gpu quic background-networking component-update sync'.split(' ').map((name) => `--disable-${name}`);
 
@@ -28,7 +29,7 @@ const median = (list) => Math.round(list.toSorted((a, b) => a - b)[list.length >
 const rig = await new TestRig().open({ model: values.model });
 await rig.startGateway();
 const gatewayCpuMs = () => cpuMs(rig.gateway.child.pid);
-const simulated = new SimulatedRig({ seed: 1, startDepth: 100, stepS: 30, trips: false });
+const simulated = new SimulatedRig({ seed: 1, startDepth: TOP_M, stepS: 30, trips: false });
 let last;
 const feed = {
   next() {
@@ -36,7 +37,9 @@ const feed = {
     return last;
   },
 };
-while (rig.heard.forecast.length < metres) await rig.drill(feed, 1000);
+do await rig.drill(feed, 200);
+while (last.hole_depth < TOP_M + metres);
+await until('the forecasts', () => rig.heard.forecast.at(-1)?.depth_m >= TOP_M + metres - 1);
 
 /** Drills on at 30 m/h by the wall clock, and gives the gateway's share of a core. */
 async function percentOfCore() {

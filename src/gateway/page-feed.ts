@@ -15,7 +15,7 @@ const MAX_VIEWERS = 32;
 /** More than the longest well, and than its events. A store may hold years of wells. */
 const HISTORY_ROWS = 16_000;
 const HISTORY_EVENTS = 4000;
-/** About two milliseconds of work, after which samples get their turn. */
+/** A few milliseconds of work, after which samples get their turn. */
 const BATCH_RECORDS = 200;
 /** A browser that has taken nothing for this long is let go. It will ask again for what it lacks. */
 const STUCK_MS = 30_000;

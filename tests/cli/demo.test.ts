@@ -8,6 +8,8 @@ test('the demo shows forecasts by its trained model, and Ctrl-C leaves nothing b
   const folder = scratchFolder();
   const { child, output, exited } = startRigcast(['demo', '--speed', '10000'], { env: { TMPDIR: folder } });
   await expect.poll(() => output.stdout, { timeout: 110_000 }).toMatch(/^ +1025 .* blend-[0-9a-f]{8}$/m);
+  const [page] = /http:\S+/.exec(output.stderr);
+  expect(await (await fetch(page)).text()).toContain('<title>rigcast</title>');
   child.kill('SIGINT');
   expect(await exited).toMatchObject({ code: 0, stderr: expect.stringContaining('simulated') });
   expect(readdirSync(folder)).toEqual([]);

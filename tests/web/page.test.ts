@@ -1,9 +1,21 @@
+import { EventEmitter } from 'node:events';
 import { rmSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { pino } from 'pino';
+import { expect, onTestFinished, test } from 'vitest';
+import { HttpListener } from '../../src/gateway/http.js';
+import { httpSchema } from '../../src/gateway/http-config.js';
+import { pageRoutes } from '../../src/gateway/page.js';
 import { browserAsset } from '../../src/web/assets.js';
 import { MARKUP, openPage } from '../support/browser.js';
-import { drillingSamples, SENSOR_TOPIC, startGateway, watchRig, writeConfig } from '../support/gateway.js';
+import {
+  drillingSamples,
+  offlineForecasts,
+  SENSOR_TOPIC,
+  startGateway,
+  watchRig,
+  writeConfig,
+} from '../support/gateway.js';
 import { freePort, startMosquitto } from '../support/mosquitto.js';
 
 async function startRig(context, { source = {}, http = {}, env = {}, ...settings } = {}) {
@@ -116,6 +128,65 @@ test('with a token, a browser signs in once and the token leaves the address', a
   await page.waitForURL(`${url}/`);
   await shows('h1').toBe('rig-7');
   expect(gateway.output.stderr).not.toContain(token);
+});
+
+test('advice, its map and the time left say what the forecast says, until the bit is elsewhere', async (context) => {
+  const [present, step] = [100, 90].map((wob_kn) => ({ wob_kn, rpm: 120 }));
+  const gain = { pct: 8, low_pct: 2, high_pct: 14 };
+  const forecast = {
+    ...(await offlineForecasts(drillingSamples(3))).at(-1),
+    eta: {
+      stand: { depth_m: 1007, minutes: 40, low_minutes: 20, high_minutes: 80 },
+      target: { depth_m: 2003, minutes: 870, low_minutes: 540, high_minutes: 1200 },
+    },
+    score: { scored_m: 50, error_ratio: [1.05, 1, 0.8, null] },
+    advice: { status: 'recommend', reason: 'past_founder', present, step, gain, founder_wob_kn: 95 },
+  };
+  const grid = {
+    wob_kn: [90, 100, 110],
+    rpm: [100, 120],
+    rop_m_h: [
+      [21, null, 23],
+      [31, 32, 33],
+    ],
+    tried_m: [
+      [0, 4, 4],
+      [4, 4, 4],
+    ],
+    limits: { min_wob_kn: null, max_wob_kn: 105, min_rpm: null, max_rpm: null },
+  };
+  const channels = { hole_depth: 1004 };
+  const view = Object.assign(new EventEmitter(), {
+    store: { stream: 'a', rowsWithForecasts: () => [] },
+    journal: { durableSeq: { forecast: 1, event: 0 } },
+    sources: [],
+    live: () => ({ stale: false, state: 'rotary_drilling', channels, forecast }),
+    status: () => ({ rig: 'rig-7', problems: [] }),
+  });
+  const port = await freePort();
+  const listener = new HttpListener(
+    httpSchema.parse({ listen: port }),
+    '.',
+    pageRoutes(view),
+    pino({ enabled: false }),
+  );
+  onTestFinished(() => listener.close());
+  view.emit('forecast', forecast, { grid });
+  const { page, shows, text } = await openPage(context, `http://127.0.0.1:${port}/`);
+
+  await shows('.verdict').toBe('Try WOB 90.0 kN');
+  expect(await text('#advice > p')).toBe(
+    'Expect ROP +8% (+2% to +14%) against the last 100 kN, which is past the founder point.',
+  );
+  const cells = await page.$$eval('.cells > div', (all) => all.map((cell) => cell.textContent + cell.className));
+  expect(cells).toEqual(['31strong', '32strong', 'limit', '21empty', 'tried', 'limit']);
+  expect(await text('.stand')).toBe('To stand end, 1,007 m 30 min 15 to 60 min');
+  expect(await text('.target')).toBe('To target, 2,003 m 14 h 9.0 to 20 h');
+  expect(await text('.scores b')).toBe('5% more 0% 20% less –');
+
+  channels.hole_depth = 1500;
+  await shows('.forecast').toBe('Forecast, next 10 m – Waiting for new hole');
+  expect(await text('.verdict')).toBe('No advice');
 });
 
 test('the page is under 200 kB gzipped', () => {

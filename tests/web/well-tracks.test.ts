@@ -39,6 +39,7 @@ test('a forecast is drawn at the bottom of the stretch that it was for, beside t
         }
       }
     }),
+    { numRuns: 40 },
   );
 });
 

@@ -11,7 +11,7 @@ import { type Footage, type RunSummary, spreadOf, sum } from './run-summary.js';
 
 const TRACKS_HORIZON = HORIZONS_M.indexOf(10);
 /** A longer list would bury the rest of a printed report. */
-const MAX_LISTED = 40;
+const MAX_LISTED = { longest: 10, first: 40 };
 
 export interface Run {
   record: RunRecord;
@@ -35,10 +35,10 @@ function heading(words: string): Block {
   return { kind: 'heading', text: words };
 }
 
-function listed(columns: string[], rows: Cell[][], order: string): Block[] {
-  const cut =
-    rows.length > MAX_LISTED ? [text(`These are the ${order} ${MAX_LISTED} of ${figure(rows.length, 0)}.`)] : [];
-  return rows.length > 0 ? [{ kind: 'table', columns, rows: rows.slice(0, MAX_LISTED) }, ...cut] : [];
+function listed(columns: string[], rows: Cell[][], order: keyof typeof MAX_LISTED): Block[] {
+  const most = MAX_LISTED[order];
+  const cut = rows.length > most ? [text(`These are the ${order} ${most} of ${figure(rows.length, 0)}.`)] : [];
+  return rows.length > 0 ? [{ kind: 'table', columns, rows: rows.slice(0, most) }, ...cut] : [];
 }
 
 function footage({ record, summary }: Run, units: DisplayUnits): Block[] {
@@ -145,11 +145,11 @@ function gaps({ summary: { time_gaps, depth_gaps } }: Run, units: DisplayUnits):
   const missingS = sum(time_gaps?.map(({ seconds }) => seconds) ?? []);
   const missingM = sum(depth_gaps.map(({ top_m, bottom_m }) => bottom_m - top_m));
   const inTime = time_gaps?.length
-    ? `${time_gaps.length}, ${duration(missingS)} in all`
+    ? `${time_gaps.length}, lasting ${duration(missingS)} in all`
     : time_gaps
       ? 'none'
       : 'not known';
-  const inDepth = depth_gaps.length > 0 ? `${depth_gaps.length}, ${units.length(missingM)} in all` : 'none';
+  const inDepth = depth_gaps.length > 0 ? `${depth_gaps.length}, making ${units.length(missingM)} in all` : 'none';
   const silences = (time_gaps ?? [])
     .toSorted((a, b) => b.seconds - a.seconds)
     .map(({ time, depth_m, seconds }) => [utcMinute(time), units.length(depth_m), duration(seconds)]);

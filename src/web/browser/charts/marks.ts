@@ -46,13 +46,13 @@ export function drawMarks(plot: uPlot, marks: readonly Mark[], labelled: boolean
       const middle = [y - 0.6 * lineHeight, y + 0.6 * lineHeight].find(isFree);
       if (middle === undefined) continue;
       labelsAt.push(middle);
-      const textWidth = Math.min(ctx.measureText(label).width, bbox.width - 12 * unit);
+      const textWidth = Math.min(ctx.measureText(label).width, bbox.width - 26 * unit);
       ctx.fillStyle = paper;
       ctx.globalAlpha = 0.8;
-      ctx.fillRect(right - textWidth - 9 * unit, middle - lineHeight / 2, textWidth + 8 * unit, lineHeight);
+      ctx.fillRect(right - textWidth - 23 * unit, middle - lineHeight / 2, textWidth + 8 * unit, lineHeight);
       ctx.fillStyle = ink;
       ctx.globalAlpha = 1;
-      ctx.fillText(label, right - 5 * unit, middle, textWidth);
+      ctx.fillText(label, right - 19 * unit, middle, textWidth);
     }
   }
   ctx.restore();

@@ -51,6 +51,14 @@ export function trackPlot({ curves }: Track, { host, withDepthAxis, range, after
   const styles = curves.map(seriesStyle);
   const banded = styles.filter((_, at) => curves[at].band);
   const edge: uPlot.Series = { stroke: 'transparent', width: 0.01, points: { show: false } };
+  const widths = styles.map(({ width }) => width);
+  // With more rows than pixels, thick lines merge into a block, and are slow to draw too.
+  const thinWhenDense = (plot: uPlot): void => {
+    const [first, last] = plot.series[0].idxs ?? [0, 0];
+    for (const [at, series] of plot.series.slice(-styles.length).entries()) {
+      series.width = last - first > plot.height ? 1 / devicePixelRatio : widths[at];
+    }
+  };
   const options: uPlot.Options = {
     width: host.clientWidth,
     height: host.clientHeight,
@@ -87,7 +95,7 @@ export function trackPlot({ curves }: Track, { host, withDepthAxis, range, after
     ],
     series: [{}, ...banded.flatMap(() => [{ ...edge }, { ...edge }]), ...styles],
     bands: banded.map(({ stroke }, at) => ({ series: [2 * at + 1, 2 * at + 2], fill: `${stroke}${BAND_OPACITY}` })),
-    hooks: { draw: [afterDraw] },
+    hooks: { drawClear: [thinWhenDense], draw: [afterDraw] },
   };
   return new uPlot(options, undefined, host);
 }

@@ -9,22 +9,24 @@ import type { Rig } from './rig.js';
 /** The headline says this already. */
 const OPENING_WORDS = /^(No advice( yet)?|Hold):? /;
 
-/** A step moves one control. */
-function headline({ status, present, step }: Advice, units: DisplayUnits): string {
-  if (!present || !step) return status === 'hold' ? 'Hold as it is' : 'No advice';
-  const [wobChange, rpmChange] = [step.wob_kn / present.wob_kn - 1, step.rpm / present.rpm - 1];
-  const [change, setting] =
-    Math.abs(wobChange) > Math.abs(rpmChange)
-      ? [wobChange, `WOB to ${units.text('wob', step.wob_kn)}`]
-      : [rpmChange, `RPM to ${units.figure('rpm', step.rpm)}`];
-  return capitalised(`${status === 'test' ? 'test: ' : ''}${change > 0 ? 'raise' : 'lower'} ${setting}`);
-}
-
-function explanation({ status, reason, gain, message }: Advice, units: DisplayUnits): string {
-  if (status === 'test') return 'Hold it for a while to see how ROP answers. No gain is promised.';
-  if (!gain) return capitalised(units.sentence(message.replace(OPENING_WORDS, '')));
+/**
+ * A headline and its reason. The driller may have moved on since the metre that the advice came from, so it names
+ * a setting and what it was weighed against, and never says "raise" or "lower".
+ */
+function wording({ status, reason, present, step, gain, message }: Advice, units: DisplayUnits): [string, string] {
+  if (!present || !step) {
+    const why = capitalised(units.sentence(message.replace(OPENING_WORDS, '')));
+    return [status === 'hold' ? 'Hold as it is' : 'No advice', why];
+  }
+  const byWob = Math.abs(step.wob_kn / present.wob_kn - 1) > Math.abs(step.rpm / present.rpm - 1);
+  const [to, from] = [step, present].map(({ wob_kn, rpm }) =>
+    byWob ? units.text('wob', wob_kn) : units.text('rpm', rpm),
+  );
+  const setting = byWob ? `WOB ${to}` : to;
+  if (!gain) return [`Test ${setting}`, `A step from ${from}, to see how ROP answers. No gain is promised.`];
   const [likely, least, most] = [gain.pct, gain.low_pct, gain.high_pct].map(signedPercent);
-  return `${reason === 'past_founder' ? 'WOB is past the founder point. ' : ''}Expect ROP ${likely} (${least} to ${most}).`;
+  const founder = reason === 'past_founder' ? ', which is past the founder point' : '';
+  return [`Try ${setting}`, `Expect ROP ${likely} (${least} to ${most}) against the last ${from}${founder}.`];
 }
 
 export function showAdvice(rig: Rig, units: DisplayUnits): void {
@@ -36,10 +38,11 @@ export function showAdvice(rig: Rig, units: DisplayUnits): void {
     fill(byId('advice'), el('.verdict', 'No advice'), el('p', link === 'live' && 'Waiting for new hole.'));
     return;
   }
+  const [headline, explanation] = wording(advice, units);
   fill(
     byId('advice'),
-    el(`.verdict.${advice.status}`, headline(advice, units)),
-    el('p', explanation(advice, units)),
+    el(`.verdict.${advice.status}`, headline),
+    el('p', explanation),
     ...(grid ? parameterMap(grid, advice, live, units) : []),
   );
 }

@@ -23,7 +23,7 @@ const ALERT_REACH_M = 15;
 export class LogView {
   private tracks: DepthTracks | undefined;
   private marks: Mark[] = [];
-  private drawn = { style: '', data: '' };
+  private drawn = { style: '', data: '', view: '' };
   private mode: 'bit' | 'well' | 'free' = 'bit';
   /** In metres, so that it outlasts a change of units. Following the bit keeps only its span. */
   private rangeM: DepthRange = [0, OPENING_SPAN_M];
@@ -59,13 +59,22 @@ export class LogView {
       }
       this.tracks.show(chart, range);
       this.marks = marksOf(rig.metres, rig.holeEvents, units);
-      this.drawn = { style, data };
+      this.drawn = { style, data, view: '' };
     }
     const { tracks } = this;
     const label = rig.drilling ? 'Bit' : 'Bottom';
     const bit: Mark[] = rig.holeDepth === null ? [] : [{ kind: 'bit', depth: bottom * perMetre, label }];
     tracks.limits = scaled(well, perMetre);
-    tracks.look(range, [...bit, ...this.marks]);
+    const pixelM = (this.rangeM[1] - this.rangeM[0]) / innerHeight;
+    const view = [
+      data,
+      label,
+      bit.length,
+      ...[...this.rangeM, bottom].map((depth) => Math.round(depth / pixelM)),
+    ].join();
+    // The bit seldom moves a whole pixel in a second, and the browser may be on the gateway's own computer.
+    if (view !== this.drawn.view) tracks.look(range, [...bit, ...this.marks]);
+    this.drawn.view = view;
     tracks.onMove = (): void => {
       [this.mode, this.rangeM] = ['free', scaled(tracks.range, 1 / perMetre)];
       this.showTools(units);
