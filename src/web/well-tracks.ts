@@ -16,7 +16,7 @@ const COLOURS: Record<(typeof PARAMETERS)[number], Colour> = {
 const LONGEST_BRIDGE_M = 10;
 const ROP_TRACK_WEIGHT = 3;
 
-export interface TrackChoices {
+interface TrackChoices {
   units: DisplayUnits;
   /** An index into `HORIZONS_M`. */
   horizon: number;

@@ -23,7 +23,7 @@ export function cell(units: DisplayUnits, quantity: Quantity, value: number | nu
   return isKnown(value) ? units.figure(quantity, value, digits) : null;
 }
 
-export function utcMinute(time: string | null): string | null {
+function utcMinute(time: string | null): string | null {
   return time?.slice(0, 16).replace('T', ' ') ?? null;
 }
 

@@ -11,14 +11,14 @@ export interface Footage {
   rop_m_h: number | null;
 }
 
-export interface Spread {
+interface Spread {
   p10: number;
   median: number;
   p90: number;
 }
 
 /** Mean absolute errors on unsmoothed ROP, over the same cases. */
-export interface ForecastError {
+interface ForecastError {
   length_m: number;
   cases: number;
   mae_m_h: number | null;

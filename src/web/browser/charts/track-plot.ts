@@ -39,7 +39,7 @@ export function trackData(depth: readonly number[], { curves }: Track): uPlot.Al
   return [depth as number[], ...columns.map((column) => column.map((value) => (isKnown(value) ? value : null)))];
 }
 
-export interface TrackSetting {
+interface TrackSetting {
   host: HTMLElement;
   withDepthAxis: boolean;
   range(): DepthRange;

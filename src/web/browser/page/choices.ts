@@ -3,7 +3,7 @@ import { DISPLAY_SETS } from '../../display-units.js';
 import { button, el } from '../dom.js';
 
 /** Something that a person picks, and the browser remembers. A kiosk may set it in the address, as `?units=oilfield`. */
-export class Choice<Option extends string | number> {
+class Choice<Option extends string | number> {
   value: Option;
 
   constructor(
