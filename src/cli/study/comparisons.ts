@@ -93,8 +93,8 @@ const COMPARISONS: Record<ComparisonName, Comparison> = {
     heading: 'Search',
     text:
       "Each method searches the paper's ranges for cbt-lstm under the papers' protocol, with the same number of trials. " +
-      'A grid larger than that is sampled. The best settings are then scored both ways. The search saw the main well, so ' +
-      'that well is not wholly unseen here.',
+      'A grid larger than that is sampled. The best settings are then scored both ways. The search saw the whole of one log, so ' +
+      'that log is not wholly unseen here.',
     more: searchBlocks,
   },
   'cross-validation': {

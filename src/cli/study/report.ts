@@ -77,7 +77,7 @@ function methodBlocks(study: Study): Block[] {
           "Smoothed ROP of the window's last row",
           'ROP as logged: of "this metre", given the parameters applied in it (expected ROP), and of the "10 m ahead"',
         ],
-        ['Persistence', 'The smoothed row before', 'The metre before; for 10 m ahead, the last ROP reading'],
+        ['Persistence', 'The smoothed row before', 'The last ROP reading before the metre, or the 10 m'],
       ],
     },
     {
