@@ -1,21 +1,20 @@
 // Every model and preparation option on the benchmark wells.
 //
-//   node bench/models.mjs serve [MODEL...]     trains, checks each ONNX file with Python's onnx, and serves in the daemon
+//   node bench/models.mjs serve [MODEL...]     trains on two wells, serves in the daemon, and runs Python's onnx.checker
 //   node bench/models.mjs scores [MODEL...]    on three blind wells or, with --each, each Volve well left out in turn
 //   node bench/models.mjs preparation [MODEL]  the same, for each preparation option
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { Command } from 'commander';
 import { addTrainOptions, trainingFrom } from '../dist/cli/train-options.js';
 import { readWells } from '../dist/cli/wells.js';
-import { readBundleFile } from '../dist/infer/bundle.js';
+import { readBundle } from '../dist/infer/bundle.js';
 import { simulateWell } from '../dist/simulate/rig/simulated-rig.js';
 import { evaluateModel } from '../dist/train/evaluate/evaluate.js';
 import { MODELS } from '../dist/train/models.js';
+import { trainModel } from '../dist/train/train.js';
 import { runPython } from './python.mjs';
 import { TestRig, until } from './test-rig.mjs';
 
@@ -23,7 +22,6 @@ const { values: flags, positionals } = parseArgs({ allowPositionals: true, optio
 const [part, ...named] = positionals;
 const models = named.length > 0 ? named : Object.keys(MODELS);
 const shared = process.env.RIGCAST_SHARED ?? '../shared';
-const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const wellPath = (name) => join(shared, 'data/benchmark', `${name}.csv`);
 const volve = ['F-15', 'F-15S', 'F-5', 'F-9', 'F-9A'].map((name) => wellPath(`volve_${name}`));
 
@@ -45,19 +43,19 @@ const PREPARATIONS = [
   '--target raw --loss l2',
 ];
 
-const rigcast = (...args) => JSON.parse(execFileSync('node', [main, ...args, '--json'], { stdio: 'pipe' }));
-
-/** Short enough for two cores. Within it, validation still says when to stop. */
-function budget(model, epochs) {
+/** As the command line would give them, and short enough for two cores. Validation still says when to stop. */
+function settingsOf(model, epochs, options = []) {
   const hasNetwork = MODELS[model].some(({ kind }) => kind === 'network');
   const network = ['--engine', 'cpu', '--epochs', String(epochs), '--set', 'network.patience=2'];
-  return ['--model', model, '--no-refit', ...(hasNetwork ? network : [])];
+  const line = ['--model', model, '--no-refit', ...(hasNetwork ? network : []), ...options];
+  return trainingFrom(addTrainOptions(new Command()).parse(line, { from: 'user' })).models[0];
 }
 
-const { wells } = part === 'serve' ? {} : await readWells(flags.each ? volve : [...volve, wellPath('forge_58-32')], {});
+const scored = flags.each ? volve : [...volve, wellPath('forge_58-32')];
+const { wells } = await readWells(part === 'serve' ? volve.slice(-2) : scored, {});
 const scheme = flags.each
   ? { kind: 'leave-one-out' }
-  : { kind: 'named', blind: ['volve_F-5', 'volve_F-9', 'forge_58-32'], validation: ['volve_F-9A'] };
+  : { kind: 'named', blind: ['volve_F-5', 'volve_F-9', 'forge_58-32'], validation: ['volve_F-15'] };
 
 /** A row of a Markdown table: MAE over persistence's for each target, then expected ROP's MAE, MAPE and R2. */
 function printRow(label, overall, forecaster) {
@@ -68,28 +66,33 @@ function printRow(label, overall, forecaster) {
 
 /** What `evaluate` runs, in this process, which saves reading the wells for every row. */
 async function score(model, options, adapt) {
-  const command = addTrainOptions(new Command()).parse([...budget(model, 8), ...options], { from: 'user' });
-  return (await evaluateModel(wells, trainingFrom(command).models[0], scheme, { adapt })).overall;
+  return (await evaluateModel(wells, settingsOf(model, 4, options), scheme, { adapt })).overall;
 }
 
-/** `train` itself fails unless ONNX Runtime is within 1e-4 of the trainer. */
+/** Training itself fails unless ONNX Runtime is within 1e-4 of the trainer. Gives the model's ONNX files. */
 async function serve(model, folder) {
   const path = join(folder, `${model}.rigcast`);
-  const { id, bytes } = rigcast('train', ...volve, '-o', path, ...budget(model, 1));
-  const files = Object.fromEntries(readBundleFile(path).onnx.map((onnx, i) => [`${i}.onnx`, onnx]));
-  const { checked } = runPython('check-onnx.py', files, ...Object.keys(files));
+  // An untrained network can win on validation, and would export as a constant. A refit trains for an epoch at least.
+  const { bytes } = await trainModel(wells, { ...settingsOf(model, 1), refit: true });
+  const { id, onnx } = readBundle(bytes);
+  writeFileSync(path, bytes);
   const rig = await new TestRig().open({ model: path });
   await rig.startGateway();
-  await rig.feed([...simulateWell({ seed: 1, metres: 40, stepS: 10, trips: false })], 20);
-  await until(`forecasts by ${id}`, () => rig.heard.forecast.filter((each) => each.model === id).length >= 10);
+  await rig.feed([...simulateWell({ seed: 1, metres: 32, stepS: 10, trips: false })], 20);
+  await until(`forecasts by ${id}`, () => rig.heard.forecast.filter((each) => each.model === id).length >= 5);
   await rig.close();
-  console.log(`${model}: ${Math.ceil(bytes / 1000)} kB, ${checked} passed onnx.checker, served as ${id}`);
+  console.log(`${model}: ${Math.ceil(bytes.length / 1000)} kB, served as ${id}`);
+  return Object.fromEntries(onnx.map((file, i) => [`${model}-${i}.onnx`, file]));
 }
 
 if (part === 'serve') {
+  // Each test rig cleans up at exit.
+  process.setMaxListeners(0);
   const folder = mkdtempSync(join(tmpdir(), 'rigcast-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
-  for (const model of models) await serve(model, folder);
+  const files = {};
+  for (const model of models) Object.assign(files, await serve(model, folder));
+  console.log(`${runPython('check-onnx.py', files, ...Object.keys(files)).checked} files passed onnx.checker`);
 } else if (part === 'scores') {
   for (const model of models) {
     const overall = await score(model, [], model === 'blend');

@@ -75,14 +75,15 @@ export function samplesOf(well: Well): WellSample[] {
     if (start < (samples.length * rows.length) / SAMPLES_PER_WELL) continue;
     const stretch = rows.slice(start, start + STRETCH_M + 1);
     const sample = { top_m: stretch[0].depth - 1, rop_m_h: stretch.map(({ rop }) => Number(rop.toPrecision(3))) };
-    if (holdsSample({ ...well, rows: stretch }, sample)) samples.push(sample);
+    if (holdsSample({ ...well, rows: stretch })(sample)) samples.push(sample);
   }
   return samples;
 }
 
-export function holdsSample(well: Well, { top_m, rop_m_h }: WellSample): boolean {
-  const rows = well.rows.filter(({ depth }) => depth > top_m && depth <= top_m + rop_m_h.length);
-  return sameHole(profileOf({ ...well, rows }), { top: top_m, logRop: Float64Array.from(rop_m_h, Math.log) });
+/** Gives a test of whether a sample is from this well's hole. */
+export function holdsSample(well: Well): (sample: WellSample) => boolean {
+  const profile = profileOf(well);
+  return ({ top_m, rop_m_h }) => sameHole(profile, { top: top_m, logRop: Float64Array.from(rop_m_h, Math.log) });
 }
 
 /** The names in each group of more than one log. */

@@ -15,11 +15,12 @@ export interface BundleEvaluation extends Scores {
 /** A well is known by its name, by its extent, or by a stretch of its ROP. */
 function trainedAs({ wells, well_samples = [] }: Manifest, well: Well): string | undefined {
   const [top, bottom] = depthRange(well);
+  const holds = holdsSample(well);
   return wells.find(({ name, rows, top_m, bottom_m }, i) => {
     if (name === well.name && top < bottom_m && bottom > top_m) return true;
     const samples = well_samples[i] ?? [];
     if (samples.length === 0) return rows === well.rows.length && top_m === top && bottom_m === bottom;
-    return samples.some((sample) => holdsSample(well, sample));
+    return samples.some(holds);
   })?.name;
 }
 
