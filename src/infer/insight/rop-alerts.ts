@@ -24,6 +24,8 @@ const OVER_USUAL = 0.7;
 const USUAL_ROWS = 5;
 /** From time data a row's last 0.2 m shows a break sooner. It is noisier, so it must rise by this many ranges. */
 const END_RISE = 1.35;
+/** It must also pass that median by this much, as a log, which a rebound does not. */
+const END_OVER_USUAL = 0.05;
 /** A loss lasts this many rows, which a connection's dip does not. It is measured from the rows before them. */
 const LOSS_ROWS = 3;
 const BEFORE_LOSS_ROWS = 10;
@@ -105,13 +107,16 @@ function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, repor
   const [last, earlier] = [before[before.length - 1], before[Math.max(0, before.length - 2)]];
   const expected = Math.min(due(last), due(earlier), earlier.lastRop + lift(earlier));
   const threshold = thresholdFor(watch, now.rop - expected, LEAST_BREAK);
-  const risen =
-    now.rop - expected > threshold && now.rop - medianOf(before.slice(-USUAL_ROWS), due) > OVER_USUAL * threshold;
+  const usual = (): number => medianOf(before.slice(-USUAL_ROWS), due);
+  const risen = now.rop - expected > threshold && now.rop - usual() > OVER_USUAL * threshold;
   const dueAtEnd = last.lastRop + lift(last);
   // A row's mean parameters stand for its end only if they did not change within it.
   const unchanged = parametersHeld(watch) && Math.abs(now.drive - last.drive) < STEADY;
   const endRise = now.timed && unchanged && now.rop > due(last) ? now.lastRop - dueAtEnd : 0;
-  if (risen || endRise > END_RISE * thresholdFor(watch, endRise, LEAST_BREAK)) {
+  if (
+    risen ||
+    (endRise > END_RISE * thresholdFor(watch, endRise, LEAST_BREAK) && now.lastRop - usual() > END_OVER_USUAL)
+  ) {
     if (watch.breakDepth !== last.depth) {
       const detail = risen ? ropDetail(now.rop, expected) : ropDetail(now.lastRop, dueAtEnd);
       const message = `Drilling break: ROP is ${detail.rop_m_h} m/h where ${detail.expected_m_h} m/h was expected.`;
