@@ -61,7 +61,8 @@ const asked = new Set();
 page.on('request', (request) => asked.add(request.url().split('?')[0]));
 const devtools = await page.context().newCDPSession(page);
 await devtools.send('Network.enable');
-await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+const system = await browser.newBrowserCDPSession();
+const browserProcesses = async () => (await system.send('SystemInfo.getProcessInfo')).processInfo;
 let receivedBytes = 0;
 devtools.on('Network.dataReceived', ({ encodedDataLength }) => {
   receivedBytes += encodedDataLength;
@@ -84,12 +85,13 @@ const loads = [];
 for (let load = 0; load < LOADS; load++) {
   await page.goto('about:blank');
   await rig.feed([{ ...last, time: ++last.time }]);
+  const spent = new Map((await browserProcesses()).map(({ id, cpuTime }) => [id, cpuTime]));
   const before = gatewayCpuMs();
   receivedBytes = 0;
   await page.goto(url);
   const wall = await page.evaluate(() => window.drawn);
-  const { metrics } = await devtools.send('Performance.getMetrics');
-  const browserCpu = 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;
+  const processes = await browserProcesses();
+  const browserCpu = 1000 * processes.reduce((sum, { id, cpuTime }) => sum + cpuTime - (spent.get(id) ?? 0), 0);
   loads.push({ wall, browserCpu, gatewayCpu: gatewayCpuMs() - before, bytes: receivedBytes });
 }
 if (values.screenshot) await page.screenshot({ path: values.screenshot });

@@ -41,6 +41,8 @@ export class DepthTracks implements DepthView {
   /** Called when a person scrolls or zooms. */
   onMove: () => void = () => {};
   private chart: TracksChart;
+  /** How far down the pointer rests, while the tracks may move under it. */
+  private pointerShare: number | null = null;
   private readonly columns: Column[];
   private readonly cursor = el('.depth-cursor');
 
@@ -75,6 +77,7 @@ export class DepthTracks implements DepthView {
     this.range = range;
     this.chart = { ...this.chart, marks };
     for (const { plot } of this.columns) plot.setScale('x', { min: range[0], max: range[1] });
+    if (this.pointerShare !== null) this.readAt(this.pointerShare);
   }
 
   /** Writes each track's present value in its head. */
@@ -125,6 +128,7 @@ export class DepthTracks implements DepthView {
 
   /** Shows every curve's value at the depth under the pointer. */
   private readAt(share: number | null): void {
+    this.pointerShare = share;
     const [top, bottom] = this.range;
     const { depth, tracks } = this.chart;
     const index = share === null ? -1 : this.columns[0].plot.valToIdx(top + (bottom - top) * share);
