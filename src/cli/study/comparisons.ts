@@ -87,7 +87,7 @@ function wellBlocks(rows: ComparedRow[]): Block[] {
 const COMPARISONS: Record<ComparisonName, Comparison> = {
   kernels: {
     heading: 'Kernels',
-    text: 'cbt-lstm with each shape and number of convolution kernels. A shape is rows of depth by inputs.',
+    text: 'cbt-lstm with each shape and number of convolution kernels. A shape is rows of depth by inputs. The published figures are for 32, 64 and 128 kernels.',
   },
   search: {
     heading: 'Search',

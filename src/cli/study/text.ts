@@ -5,7 +5,7 @@ import { reasonsIn } from './accuracy.js';
 
 function roughly(seconds: number): string {
   const minutes = seconds / 60;
-  if (minutes < 1.5) return 'a minute or less';
+  if (minutes < 1.5) return 'a minute or so';
   return minutes < 90 ? `roughly ${Math.round(minutes)} minutes` : `roughly ${Math.round(minutes / 60)} hours`;
 }
 
