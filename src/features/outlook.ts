@@ -9,6 +9,8 @@ export interface Outlook {
    * of ROP over it, which carries from one well to another where ROP itself does not.
    */
   level: number;
+  /** The last reading, in m/h. It beats the level where beds are even and change all at once. */
+  persistence: number;
   /** A slower mean of ROP as length over time, in m/h. It beats the level where single metres are mostly noise. */
   pace: number;
   /** How far ROP may fall below a forecast, and rise above it, as shares. Conformal bounds calibrate the size. */
@@ -47,6 +49,7 @@ export function outlooks(history: History, levels: number[], slowing: Slowing[],
     const spread = USUAL_SPREAD * (((fast + slow) / 2 + 0.1) / USUAL_SPREAD) ** SPREAD_POWERS[i];
     return {
       level: slowed * levels[i],
+      persistence: history.row.lastRop,
       // The harmonic mean lies below the geometric by about the variance.
       pace: slowed * Math.exp(history.meanLogRop[i] - Math.min(0.5, slow) ** 2),
       spread: [Math.hypot(spread, 2 * mean), Math.hypot(spread, i === 0 ? 0 : mean, 0.3 * shortfall)],

@@ -61,8 +61,8 @@ export interface Answer {
 }
 
 /** What each expert counts for before it has a record on this well. */
-const PRIORS = { level: 0.5, pace: 0.5, own: 1, members: 2, corrected: 2 };
-const BUILT_IN_EXPERTS = ['level', 'pace', 'own'];
+const PRIORS = { level: 0.5, persistence: 0.5, pace: 0.5, own: 1, members: 2, corrected: 2 };
+const BUILT_IN_EXPERTS = ['level', 'persistence', 'pace', 'own'];
 /** Members whose error at the shortest horizon is no more than this share above the level's are above suspicion. */
 const TOLERATED_EXCESS = 0.25;
 /** A linear learner that has been surprised cannot move a forecast by more than this, as a log. */
@@ -116,7 +116,7 @@ function linear(model: OnlineLinear, x: Float32Array): number {
 /** Without `adapt`, the answer is the members' mean, or the level where there are none. */
 export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
   const { outlook, x, members, trust } = question;
-  const { level, pace, spread } = outlook;
+  const { level, persistence, pace, spread } = outlook;
   const experts = members.map(({ rop, share }, i) => ({
     name: `member-${i}`,
     prior: PRIORS.members * share * trust,
@@ -130,6 +130,7 @@ export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
     const add = (name: keyof typeof PRIORS, logRatio: number, share = 1): number =>
       experts.push({ name, prior: PRIORS[name] * share, logRatio });
     add('level', 0);
+    add('persistence', Math.log(persistence / level));
     add('pace', Math.log(pace / level));
     add('own', linear(blend.own, x));
     if (trained !== null) add('corrected', trained + linear(blend.correction, x), trust);
