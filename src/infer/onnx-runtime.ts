@@ -17,7 +17,10 @@ export interface RuntimeOptions {
 /** The only place that loads ONNX Runtime, whose telemetry must be switched off first. */
 export function loadOnnxRuntime(runtime = 'onnxruntime-node'): OnnxRuntime {
   process.env.ORT_DISABLE_TELEMETRY = '1';
-  return createRequire(import.meta.url)(runtime);
+  const loaded: OnnxRuntime = createRequire(import.meta.url)(runtime);
+  // Its errors reach us as exceptions. Logged as well, a probe for an absent GPU would look like a fault.
+  if (loaded.env) loaded.env.logLevel = 'fatal';
+  return loaded;
 }
 
 export function openSession(onnx: Uint8Array, options: RuntimeOptions = {}): Promise<InferenceSession> {
