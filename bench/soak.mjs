@@ -1,9 +1,8 @@
 // Drills for a month of simulated time, a sample a second, into a store that is too small for it. Linux only.
 //   node bench/soak.mjs [--days 30] [--cap-mb 100] [--model M.rigcast]
-import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { SimulatedRig } from '../dist/simulate/rig/simulated-rig.js';
-import { report, TestRig, until } from './test-rig.mjs';
+import { pssMb, report, TestRig, until } from './test-rig.mjs';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({ options: { days: text('30'), 'cap-mb': text('100'), model: text() } });
@@ -14,13 +13,6 @@ const WELL_DAYS = 6;
 const SIZE_CHECKS_A_DAY = 8;
 /** Garbage collection moves the figure from day to day, so the medians of the first and last thirds are compared. */
 const FLAT = 1.1;
-
-/** The memory of a process and its children, each shared page counted once. */
-function pssMb(pid) {
-  const own = Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]) / 1000;
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
-  return children.reduce((sum, child) => sum + pssMb(child), own);
-}
 
 const rig = await new TestRig().open({ model: values.model, store: { max_mb: capMb } });
 await rig.startGateway();

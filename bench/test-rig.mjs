@@ -27,14 +27,14 @@ export async function listen(server) {
   return server.address().port;
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   const port = await listen(server);
   await once(server.close(), 'close');
   return port;
 }
 
-function answers(port) {
+export function answers(port) {
   const socket = connect(port, '127.0.0.1');
   return once(socket, 'connect')
     .then(
@@ -234,6 +234,13 @@ export class TestRig {
     await this.client.endAsync(true);
     await this.broker.stop();
   }
+}
+
+/** The memory of a process and its children, each shared page counted once. */
+export function pssMb(pid) {
+  const own = Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]) / 1000;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
+  return children.reduce((sum, child) => sum + pssMb(child), own);
 }
 
 /** Prints the figures, and exits with 1 if any check failed. */
