@@ -27,19 +27,19 @@ for (const rig of NAMES) {
 await site.client.subscribeAsync(['rigcast/+/event', 'rigcast/+/forecast'], { qos: 1 });
 
 const wells = NAMES.map((_, seed) => new SimulatedRig({ seed, stepS: 10, trips: false }));
-const drill = (metres) =>
-  Promise.all(
-    NAMES.map((rig, i) =>
-      site.client.publishAsync(`sensors/${rig}`, JSON.stringify(nextMetres(wells[i], metres)), { qos: 1 }),
-    ),
-  );
+/** A rig in its trial drills faster, to keep the run short. */
+function drill(rig, i) {
+  const latest = site.heard.event.findLast((event) => event.rig === rig && event.type.startsWith('update_'));
+  const samples = nextMetres(wells[i], latest?.type === 'update_trial_started' ? 20 : 1);
+  return site.client.publishAsync(`sensors/${rig}`, JSON.stringify(samples), { qos: 1 });
+}
 const started = performance.now();
 let result;
 const flags = ['--key', key, '--broker', url, '--rig', ...NAMES, '--canary', ...CANARIES, '--timeout', '600'];
 rigcast('release', next.path, ...flags, '--wait').then((ended) => {
   result = ended;
 });
-while (!result) await Promise.all([drill(5), sleep(1000)]);
+while (!result) await Promise.all([...NAMES.map(drill), sleep(5000)]);
 const seconds = Math.round((performance.now() - started) / 1000);
 
 const { rigs } = await rigcast('fleet', '--broker', url);
@@ -50,7 +50,13 @@ const timesOf = (type, names) =>
 const seqsOf = (name) => site.heard.forecast.filter(({ rig }) => rig === name).map(({ seq }) => seq);
 const active = rigs.filter((rig) => rig.model === next.id).length;
 report(
-  { gateways: NAMES.length, active, seconds, forecasts: site.heard.forecast.length },
+  {
+    gateways: NAMES.length,
+    active,
+    seconds,
+    forecasts: site.heard.forecast.length,
+    others: result.rigs.filter(({ state }) => state !== 'active'),
+  },
   {
     'all active': result.code === 0 && active === NAMES.length,
     'all tried it': timesOf('update_trial_started', NAMES).length === NAMES.length,
