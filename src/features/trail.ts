@@ -25,8 +25,20 @@ export function quantileOfSorted(sorted: ArrayLike<number>, share: number): numb
   return sorted[below] + (position - below) * (sorted[Math.ceil(position)] - sorted[below]);
 }
 
+/** Most tails are this short, and sorting them by insertion here is several times faster than making an array. */
+const shortTail = new Float64Array(32);
+
 export function tailMedian(trail: Trail, rows: number): number {
-  return quantileOfSorted(sortedTail(trail, rows), 0.5);
+  const count = Math.min(rows, trail.length);
+  if (count === 0 || count > shortTail.length) return quantileOfSorted(sortedTail(trail, rows), 0.5);
+  for (let filled = 0; filled < count; filled++) {
+    const value = trail[trail.length - 1 - filled];
+    let at = filled;
+    for (; at > 0 && shortTail[at - 1] > value; at--) shortTail[at] = shortTail[at - 1];
+    shortTail[at] = value;
+  }
+  const lower = shortTail[(count - 1) >> 1];
+  return lower + (shortTail[count >> 1] - lower) / 2;
 }
 
 /** One step of an exponentially weighted mean. */

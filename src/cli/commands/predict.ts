@@ -20,6 +20,9 @@ interface Flags extends LogFlags, ForecastFlags, JsonFlag {
   events?: string;
 }
 
+/** Rows that are pushed together go through the model in one run. */
+const ROWS_PER_RUN = 128;
+
 interface Tally {
   rows: number;
   alerts: RigEvent[];
@@ -44,15 +47,13 @@ async function* forecastLines(
   tally: Tally,
 ): AsyncGenerator<Cell[][]> {
   for await (const rows of readRows(log, replay.thresholds, replay.constants)) {
-    const lines: Cell[][] = [];
-    for (const row of rows) {
-      tally.last = await forecaster.push(row);
-      const { forecast, events } = tally.last;
-      lines.push(FORECAST_COLUMNS.map(({ read }) => read(forecast)));
-      tally.alerts.push(...events);
+    for (let start = 0; start < rows.length; start += ROWS_PER_RUN) {
+      const results = await Promise.all(rows.slice(start, start + ROWS_PER_RUN).map((row) => forecaster.push(row)));
+      tally.last = results[results.length - 1];
+      tally.alerts.push(...results.flatMap(({ events }) => events));
+      yield results.map(({ forecast }) => FORECAST_COLUMNS.map(({ read }) => read(forecast)));
     }
     tally.rows += rows.length;
-    yield lines;
   }
   if (!tally.last) throw noNewHole(log);
 }
