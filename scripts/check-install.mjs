@@ -118,7 +118,6 @@ async function checkArchive(archive) {
   for (const file of readdirSync(join(root, 'opt/rigcast/current/dist/cli/commands'))) {
     const { status, stderr } = spawnSync(rigcast, [basename(file, '.js'), '--help'], { encoding: 'utf8' });
     assert(status === 0 || stderr.includes('cannot train'), stderr);
-    if (status !== 0) console.error(`${basename(file, '.js')} needs a full install`);
   }
 
   train(join(CHECKOUT, 'dist/cli/main.js'));

@@ -4,7 +4,7 @@ import { basename, join, relative } from 'node:path';
 
 const TFJS = '@tensorflow/tfjs-core';
 const NO_TRAINING =
-  'The offline archive cannot train. Use a full install on another computer, and send the model here.';
+  'The offline archive cannot train networks. Use a full install on another computer, and send the model here.';
 /** Used only by install scripts. */
 const NOT_AT_RUN_TIME = ['prebuild-install', 'adm-zip', 'global-agent', 'node-addon-api'];
 const NOT_CODE = /\.(map|[cm]?ts|md|tsbuildinfo)$/;
@@ -20,7 +20,10 @@ function ballast(arch) {
     'onnxruntime-node': new RegExp(`^(script|bin/[^/]+/(?!linux)|bin/[^/]+/linux/(?!${arch}))|_providers_`),
     '@serialport/bindings-cpp': new RegExp(`^(src|build|prebuilds/(?!linux-${arch}))|musl`),
     'better-sqlite3': /^(build|deps|src)/,
+    // Second copies, for browsers or for `require`.
     mqtt: /^dist/,
+    jschardet: /^(dist|build\/index\.cjs)/,
+    luxon: /^(src|build\/(?!es6|node))/,
   };
 }
 
