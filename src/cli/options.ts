@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../errors.js';
 
 export interface JsonFlag {
   json?: boolean;
@@ -10,6 +11,11 @@ export function jsonOption(): Option {
 
 export function configOption(): Option {
   return new Option('-c, --config <file>', "the gateway's YAML config").makeOptionMandatory();
+}
+
+/** Refuses to send both the JSON result and the file that `option` names to standard output. */
+export function checkStandardOutput({ json }: JsonFlag, path: string | undefined, option = '-o'): void {
+  if (json && path === '-') throw new InputError(`--json and ${option} - both need standard output. Write to a file.`);
 }
 
 /** Prints a command's result to stdout: as JSON if asked, else as text. */

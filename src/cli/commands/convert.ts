@@ -5,7 +5,7 @@ import { type Log, openLog } from '../../ingest/files/log.js';
 import { readRows } from '../../ingest/files/log-rows.js';
 import { isLas, writeLog, writeRows } from '../../ingest/files/write.js';
 import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
-import { type JsonFlag, jsonOption, printResult } from '../options.js';
+import { checkStandardOutput, type JsonFlag, jsonOption, printResult } from '../options.js';
 
 interface Flags extends LogFlags, JsonFlag {
   output: string;
@@ -22,7 +22,7 @@ export function define(command: Command): void {
 
 async function convert(path: string, flags: Flags): Promise<void> {
   const { output } = flags;
-  if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
+  checkStandardOutput(flags, output);
   const log = await openLog(path, logOptionsFrom(flags));
   if (log.channels.length === 0) throw noChannels(log);
   const destination = { path: output, inputs: [...log.paths, flags.mapFile ?? []].flat() };

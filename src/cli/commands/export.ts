@@ -6,7 +6,7 @@ import { InputError } from '../../errors.js';
 import { loadConfig } from '../../gateway/config/load.js';
 import { type ExportKind, exportStore } from '../../gateway/store/export.js';
 import { readStore } from '../../gateway/store/reader.js';
-import { configOption, type JsonFlag, jsonOption, printResult } from '../options.js';
+import { checkStandardOutput, configOption, type JsonFlag, jsonOption, printResult } from '../options.js';
 
 interface Flags extends JsonFlag {
   config: string;
@@ -36,7 +36,7 @@ function kindOf({ by, forecasts, events }: Flags): ExportKind {
 
 async function exportData(flags: Flags): Promise<void> {
   const { output, from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY } = flags;
-  if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
+  checkStandardOutput(flags, output);
   if (from >= to) throw new InputError('--from must be before --to');
   const { rig, data_dir, model } = loadConfig(flags.config).config;
   const store = readStore(data_dir);

@@ -4,14 +4,14 @@ import type { RigEvent } from '../../drilling/event.js';
 import { InputError } from '../../errors.js';
 import { BUILT_IN_MODEL, type RowResult } from '../../infer/forecast.js';
 import { FORECAST_COLUMNS } from '../../infer/forecast-columns.js';
-import { Forecaster } from '../../infer/forecaster.js';
-import { openModel } from '../../infer/open-model.js';
-import { type Log, openLog } from '../../ingest/files/log.js';
+import type { Forecaster } from '../../infer/forecaster.js';
+import type { Log } from '../../ingest/files/log.js';
 import { readRows } from '../../ingest/files/log-rows.js';
 import { type Cell, type Destination, writeTable } from '../../ingest/files/write.js';
-import { addForecastOptions, type ForecastFlags, type Replay, replayFrom } from '../forecast-options.js';
-import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
-import { type JsonFlag, jsonOption, printResult } from '../options.js';
+import { addForecastOptions, type ForecastFlags, type Replay } from '../forecast-options.js';
+import { addLogOptions, type LogFlags, printWarnings } from '../log-options.js';
+import { checkStandardOutput, type JsonFlag, jsonOption, printResult } from '../options.js';
+import { openReplay } from '../replay.js';
 import { noNewHole } from '../wells.js';
 
 interface Flags extends LogFlags, ForecastFlags, JsonFlag {
@@ -72,12 +72,10 @@ function writeAlerts(destination: Destination, writeForecasts: () => Promise<unk
   return writeTable(destination, ['depth_m', 'time', 'type', 'message'], lines());
 }
 
-function checkOutputs({ output, events, json }: Flags): void {
-  if (json && (output === '-' || events === '-')) {
-    throw new InputError(
-      `--json and ${output === '-' ? '-o' : '--events'} - both need standard output. Write to a file.`,
-    );
-  }
+function checkOutputs(flags: Flags): void {
+  const { output, events } = flags;
+  checkStandardOutput(flags, output);
+  checkStandardOutput(flags, events, '--events');
   if (events !== undefined && resolve(events) === resolve(output)) {
     throw new InputError(`-o and --events both name ${output}. Write the alerts to another file.`);
   }
@@ -86,14 +84,7 @@ function checkOutputs({ output, events, json }: Flags): void {
 async function predict(path: string, flags: Flags): Promise<void> {
   const { output, events } = flags;
   checkOutputs(flags);
-  const replay = await replayFrom(flags);
-  const modelPath = flags.model ?? replay.model;
-  const model = modelPath === undefined ? null : await openModel(modelPath);
-  const log = await openLog(path, logOptionsFrom(flags));
-  const forecaster = new Forecaster(replay.forecast);
-  forecaster.setModel(model);
-
-  const inputs = [...log.paths, flags.mapFile ?? [], flags.config ?? [], modelPath ?? []].flat();
+  const { replay, log, model, forecaster, inputs } = await openReplay(path, flags);
   const header = FORECAST_COLUMNS.map(({ name }) => name);
   const tally: Tally = { rows: 0, alerts: [], last: null };
   const writeForecasts = (): Promise<number> =>

@@ -8,9 +8,9 @@ import { renderDocument } from '../../web/document.js';
 import type { RunRecord, WellRecord } from '../../web/report/run-record.js';
 import { summarise } from '../../web/report/run-summary.js';
 import { wellReport } from '../../web/report/well-report.js';
-import { addForecastOptions, type ForecastFlags, replayFrom } from '../forecast-options.js';
-import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
-import { integerFrom, type JsonFlag, jsonOption, printResult } from '../options.js';
+import { addForecastOptions, type ForecastFlags } from '../forecast-options.js';
+import { addLogOptions, type LogFlags, printWarnings } from '../log-options.js';
+import { checkStandardOutput, integerFrom, type JsonFlag, jsonOption, printResult } from '../options.js';
 
 interface Flags extends LogFlags, ForecastFlags, JsonFlag {
   output: string;
@@ -65,24 +65,17 @@ async function readStored({ config: configPath }: Flags, command: Command): Prom
 }
 
 async function readLogged(path: string, flags: Flags): Promise<Read> {
-  const { Forecaster } = await import('../../infer/forecaster.js');
-  const { openModel } = await import('../../infer/open-model.js');
-  const { openLog } = await import('../../ingest/files/log.js');
+  const { openReplay } = await import('../replay.js');
   const { recordOfLog } = await import('../report/from-log.js');
   const { noNewHole } = await import('../wells.js');
-  const replay = await replayFrom(flags);
-  const modelPath = flags.model ?? replay.model;
-  const model = modelPath === undefined ? null : await openModel(modelPath);
-  const log = await openLog(path, logOptionsFrom(flags));
-  const forecaster = new Forecaster(replay.forecast);
-  forecaster.setModel(model);
+  const { replay, log, model, forecaster, inputs } = await openReplay(path, flags);
   const well = await recordOfLog(log, forecaster, replay);
   if (well.runs.length === 0) throw noNewHole(log);
   const warnings = [...log.warnings];
   if (model?.bundle.manifest.wells.some(({ name }) => name === log.name)) {
     warnings.push(`The model was trained on a well named ${log.name}, so its error here flatters it.`);
   }
-  return { well, inputs: [log.paths, flags.mapFile ?? [], flags.config ?? [], modelPath ?? []].flat(), warnings };
+  return { well, inputs, warnings };
 }
 
 function chosenRuns({ runs }: WellRecord, wanted: number[] | undefined): RunRecord[] {
@@ -94,7 +87,7 @@ function chosenRuns({ runs }: WellRecord, wanted: number[] | undefined): RunReco
 
 async function report(path: string | undefined, flags: Flags, command: Command): Promise<void> {
   const { output } = flags;
-  if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
+  checkStandardOutput(flags, output);
   if (/\.(?!html?$)\w+$/i.test(output))
     throw new InputError(`${output}: a report is HTML, so its name must end in .html`);
   const { well, inputs, warnings } = await (path === undefined ? readStored(flags, command) : readLogged(path, flags));

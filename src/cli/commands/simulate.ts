@@ -8,7 +8,7 @@ import { type NetworkAddress, parseLinkUrl } from '../../ingest/sources/link-con
 import { type Feed, logFeed, rigFeed } from '../../simulate/serve/feed.js';
 import type { Samples, Served } from '../../simulate/serve/served.js';
 import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
-import { integerFrom, type JsonFlag, jsonOption, numberFrom, printResult } from '../options.js';
+import { checkStandardOutput, integerFrom, type JsonFlag, jsonOption, numberFrom, printResult } from '../options.js';
 
 type Listen = Pick<NetworkAddress, 'host' | 'port'>;
 
@@ -119,7 +119,7 @@ function simulatedWell({ seed, field, startDepth = DEFAULT.startDepth, metres, h
 }
 
 async function write(output: string, flags: Flags): Promise<void> {
-  if (flags.json && output === '-') throw new InputError('--json and -o - both need standard output. Write to a file.');
+  checkStandardOutput(flags, output);
   const { samples, channels } = simulatedWell(flags);
   const outline = { name: `simulated-${flags.seed ?? 1}`, index: 'time', channels } as const;
   const rows = await writeLog({ path: output, inputs: [] }, outline, inBatches(samples));

@@ -1,0 +1,29 @@
+import { Forecaster, type Model } from '../infer/forecaster.js';
+import { openModel } from '../infer/open-model.js';
+import { type Log, openLog } from '../ingest/files/log.js';
+import { type ForecastFlags, type Replay, replayFrom } from './forecast-options.js';
+import { type LogFlags, logOptionsFrom } from './log-options.js';
+
+export interface OpenReplay {
+  replay: Replay;
+  log: Log;
+  model: Model | null;
+  forecaster: Forecaster;
+  /** Every file that is read, and so must not be written. */
+  inputs: string[];
+}
+
+/** Opens a log and a forecaster that is set up as the rig's would be. */
+export async function openReplay(
+  path: string,
+  flags: LogFlags & ForecastFlags & { model?: string },
+): Promise<OpenReplay> {
+  const replay = await replayFrom(flags);
+  const modelPath = flags.model ?? replay.model;
+  const model = modelPath === undefined ? null : await openModel(modelPath);
+  const log = await openLog(path, logOptionsFrom(flags));
+  const forecaster = new Forecaster(replay.forecast);
+  forecaster.setModel(model);
+  const inputs = [log.paths, flags.mapFile ?? [], flags.config ?? [], modelPath ?? []].flat();
+  return { replay, log, model, forecaster, inputs };
+}
