@@ -1,5 +1,4 @@
 import { InputError, messageOf } from '../errors.js';
-import { batched } from './batched-runner.js';
 import { readBundleFile } from './bundle.js';
 import type { Model } from './forecaster.js';
 import { checkGolden } from './golden.js';
@@ -9,7 +8,7 @@ import { openRunner } from './onnx-runtime.js';
 export async function openModel(path: string): Promise<Model> {
   const bundle = readBundleFile(path);
   try {
-    const runner = batched(await openRunner(bundle.onnx));
+    const runner = await openRunner(bundle.onnx);
     await checkGolden(bundle, runner);
     return { bundle, runner };
   } catch (error) {

@@ -20,9 +20,6 @@ interface Flags extends LogFlags, ForecastFlags, JsonFlag {
   events?: string;
 }
 
-/** Rows that are pushed together go through the model in one run. */
-const ROWS_PER_RUN = 128;
-
 interface Tally {
   rows: number;
   alerts: RigEvent[];
@@ -47,13 +44,15 @@ async function* forecastLines(
   tally: Tally,
 ): AsyncGenerator<Cell[][]> {
   for await (const rows of readRows(log, replay.thresholds, replay.constants)) {
-    for (let start = 0; start < rows.length; start += ROWS_PER_RUN) {
-      const results = await Promise.all(rows.slice(start, start + ROWS_PER_RUN).map((row) => forecaster.push(row)));
-      tally.last = results[results.length - 1];
-      tally.alerts.push(...results.flatMap(({ events }) => events));
-      yield results.map(({ forecast }) => FORECAST_COLUMNS.map(({ read }) => read(forecast)));
+    const lines: Cell[][] = [];
+    for (const row of rows) {
+      tally.last = await forecaster.push(row);
+      const { forecast, events } = tally.last;
+      lines.push(FORECAST_COLUMNS.map(({ read }) => read(forecast)));
+      tally.alerts.push(...events);
     }
     tally.rows += rows.length;
+    yield lines;
   }
   if (!tally.last) throw noNewHole(log);
 }
