@@ -13,6 +13,8 @@ import { readStore } from '../dist/gateway/store/reader.js';
 export const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const BROKER_SETTINGS = readFileSync(new URL('../systemd/mosquitto-rigcast.conf', import.meta.url), 'utf8');
 const GIVE_UP_MS = 180_000;
+// Each program that is started is killed by an exit listener of its own.
+process.setMaxListeners(0);
 
 export async function until(what, condition) {
   const deadline = performance.now() + GIVE_UP_MS;
