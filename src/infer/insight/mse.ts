@@ -5,6 +5,9 @@ import type { Mse } from '../forecast.js';
 import type { MotorSettings } from '../settings.js';
 import { roundTo } from './figures.js';
 
+/** The surface sees none of the motor's work in a slide, so its MSE is too low by about the share that was slid. */
+const MOST_SLID_SHARE = 0.1;
+
 /** A positive displacement motor turns in proportion to flow, with torque in proportion to its pressure drop. */
 export interface Motor {
   revolutionsPerLitre: number;
@@ -31,6 +34,7 @@ function downholeMseKpa({ readings, rop }: DepthRow, motor: Motor): number | nul
 
 export function mseOf(row: DepthRow, motor: Motor | null): Mse | null {
   const downhole = motor && downholeMseKpa(row, motor);
-  const kpa = downhole ?? surfaceMseKpa(row.readings, row.rop);
+  const slid = (row.slideShare ?? 0) > MOST_SLID_SHARE;
+  const kpa = downhole ?? (slid ? null : surfaceMseKpa(row.readings, row.rop));
   return kpa === null ? null : { mpa: roundTo(kpa / 1000, 1), basis: downhole === null ? 'surface' : 'downhole' };
 }

@@ -115,7 +115,7 @@ function connections({ summary }: Run, units: DisplayUnits): Block[] {
 
 function mse({ record, summary: { mse_mpa } }: Run, units: DisplayUnits): Block[] {
   const title = heading('Mechanical specific energy');
-  if (!mse_mpa) return [title, text('Not known: it needs WOB, RPM, torque and the bit size.')];
+  if (!mse_mpa) return [title, text('Not known: it needs WOB, RPM, torque and the bit size, in rotary drilling.')];
   const bases = [...new Set(record.forecasts.flatMap((forecast) => forecast?.mse?.basis ?? []))].join(' and ');
   const [low, median, high] = [mse_mpa.p10, mse_mpa.median, mse_mpa.p90].map((mpa) => units.text('mse', 1000 * mpa));
   return [title, text(`Median ${bases} MSE is ${median}. Four fifths of the hole took from ${low} to ${high}.`)];

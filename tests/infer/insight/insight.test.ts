@@ -133,6 +133,15 @@ test("MSE is downhole only with a motor's data and its pressure", async () => {
   ]);
 });
 
+test('a slide has no MSE, unless a motor gives it', async () => {
+  const readings = { rpm: 0, bit_size: 200, flow_in: 2000, diff_pressure: 2000 };
+  const rows = madeRows(2, (i) => ({ readings, slideShare: [1, 0.4][i] }));
+  const motor = { flow: '1000 L/min', rpm: 70, diff_pressure: '4 MPa', torque: '10 kN.m' };
+  const bases = async (settings) => (await replay(rows, settings)).map(({ forecast }) => forecast.mse?.basis ?? null);
+  expect(await bases({})).toEqual([null, null]);
+  expect(await bases({ motor })).toEqual(['downhole', 'downhole']);
+});
+
 test.for([true, false])('the effects multiply to the forecast exactly, with adapt %s', async (adapt) => {
   const adaptation = new Adaptation(adapt);
   for (const [i, row] of (await eventfulRows()).entries()) {
