@@ -67,6 +67,11 @@ export class RigTracker {
     return this.memory.hole.depth;
   }
 
+  /** The time of the last sample that was not ignored. */
+  get time(): number | null {
+    return this.memory.clock.time;
+  }
+
   checkpoint(): TrackerCheckpoint {
     return copyCheckpoint(this.memory);
   }

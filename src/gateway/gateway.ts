@@ -2,12 +2,14 @@ import { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { withDefaultThresholds } from '../drilling/thresholds.js';
 import { BUILT_IN_MODEL, type RowResult } from '../infer/forecast.js';
 import type { Model } from '../infer/forecaster.js';
 import type { Source } from '../ingest/sources/source.js';
 import type { Config } from './config/schema.js';
 import { healthRoutes } from './health.js';
 import { HttpListener, type Routes } from './http.js';
+import { InputWatch } from './input-watch.js';
 import { Intake } from './intake.js';
 import { Journal } from './journal.js';
 import {
@@ -59,6 +61,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
   private readonly trimmer: Trimmer;
   private readonly pipeline: Pipeline;
   private readonly intake: Intake;
+  private readonly watch: InputWatch;
   private readonly updates: Updates;
   private readonly started = new Date().toISOString();
   private publisher: Publisher | undefined;
@@ -89,6 +92,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     }
     this.pipeline = new Pipeline(config, store, this.journal, this.notify);
     this.intake = new Intake(config, store, this.journal, this.notify);
+    this.watch = new InputWatch(withDefaultThresholds(config.thresholds).max_rop_m_h, this.notify);
     this.models = new ModelSlot(config, (model) => this.install(model), this.notify);
     this.updates = new Updates(this);
   }
@@ -104,7 +108,10 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     const model = await this.updates.startingModel();
     const swapped = this.models.swap(model);
     if (config.http) Object.assign(this.routes, pageRoutes(this));
-    this.intake.start(this.sources, (stored) => this.pipeline.take(stored));
+    this.intake.start(this.sources, {
+      onSample: (stored) => this.pipeline.take(stored),
+      afterArrival: (time) => this.watch.sample(time, this.pipeline.tracker.time),
+    });
     await Promise.race([model?.runner.ready, sleep(MODEL_WAIT_MS, null, { ref: false })]);
     this.pipeline.resume();
     // Not ready until it has caught up, or a gateway that is killed again and again would only fall further behind.
@@ -179,7 +186,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
       },
       score: this.latestForecast?.score ?? null,
       update: this.updates.status(),
-      problems: [...problems, this.updates.problem].filter((text) => typeof text === 'string'),
+      problems: [...problems, ...this.watch.problems, this.updates.problem].filter((text) => typeof text === 'string'),
     };
   }
 
@@ -190,6 +197,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
       .on('event', (message) => this.emit('event', message))
       .on('forecast', (message, result) => {
         this.latestForecast = message;
+        this.watch.row(result.row.rop);
         this.log.debug({ seq: message.seq, depth_m: message.depth_m, model: message.model }, 'forecast');
         this.emit('forecast', message, result);
       });

@@ -1,3 +1,4 @@
+import type { Sample } from '../drilling/channels.js';
 import { type MergerCheckpoint, SampleMerger } from '../ingest/sources/merge.js';
 import type { Source, SourceSink, Update } from '../ingest/sources/source.js';
 import type { Config } from './config/schema.js';
@@ -7,6 +8,12 @@ import { REMEMBERED_SAMPLES, RepeatFilter } from './repeats.js';
 import type { StoredSample, StoreReader } from './store/reader.js';
 
 type Settings = Pick<Config, 'sources' | 'constants'>;
+
+interface Listener {
+  onSample(stored: StoredSample): void;
+  /** Comes after each sample, and also for each repeat that is dropped. */
+  afterArrival(time: number): void;
+}
 
 /** Merges what the sources give into numbered samples, and has each stored before its source may acknowledge it. */
 export class Intake {
@@ -30,10 +37,10 @@ export class Intake {
   }
 
   /** `sources` are in the config's order. */
-  start(sources: readonly Source[], onSample: (stored: StoredSample) => void): void {
+  start(sources: readonly Source[], listener: Listener): void {
     for (const [index, source] of sources.entries()) {
       const sink: SourceSink = {
-        take: (update) => this.take(index, update, onSample),
+        take: (update) => this.take(index, update, listener),
         whenStored: (callback) => this.journal.whenStored(callback),
         fault: (fault) => {
           const message = fault ?? `Source ${source.name} is working again.`;
@@ -49,17 +56,22 @@ export class Intake {
     return this.merger.current(Date.now());
   }
 
-  private take(index: number, update: Update, onSample: (stored: StoredSample) => void): void {
+  private take(index: number, update: Update, listener: Listener): void {
     const sample = this.merger.take(index, update, Date.now());
     this.journal.setState('checkpoint.merger', this.mergerState);
-    if (!sample || (update.time !== undefined && !this.repeats.isNew(sample))) return;
+    if (!sample) return;
+    if (update.time === undefined || this.repeats.isNew(sample)) listener.onSample(this.add(index, update, sample));
+    listener.afterArrival(sample.time);
+  }
+
+  private add(index: number, update: Update, sample: Sample): StoredSample {
     // Only a broker keeps what was sent while we were stopped, and only its own times can place it.
     const resumes = this.settings.sources[index].type === 'mqtt' && update.time !== undefined;
     const afterBreak = this.sampleTime === null && this.sampleId > 0 && !resumes;
     const stored = { id: ++this.sampleId, sample, afterBreak };
     this.sampleTime = sample.time;
     this.journal.addSample(stored);
-    onSample(stored);
+    return stored;
   }
 }
 

@@ -200,3 +200,15 @@ test('damage that only a later read finds ends one run, and the next sets the st
   expect(first).toMatchObject({ code: 1, stderr: expect.stringContaining('is damaged') });
   await (await startGateway(config)).logged('store_set_aside');
 });
+
+test('a replay that is started again is named as a problem, until new samples come', async (context) => {
+  const { rig, gateway } = await startRig(context);
+  const samples = drillingSamples(200);
+  const problems = () => expect.poll(() => rig.status.at(-1).problems);
+  await rig.feed(samples.slice(0, -1));
+  await rig.feed(samples.slice(0, -2));
+  await gateway.logged('samples_ignored');
+  await problems().toEqual([expect.stringContaining('empty data_dir')]);
+  await rig.feed(samples.slice(-1));
+  await problems().toEqual([]);
+});
