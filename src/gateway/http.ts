@@ -68,8 +68,8 @@ export class HttpListener {
     });
     this.server.on('error', (error) => {
       if (this.server.listening) return;
-      if (this.error === null) log.error(`cannot serve HTTP, and will keep trying: ${error.message}`);
-      this.error = `http: ${error.message}`;
+      if (this.error === null) log.error(`cannot serve HTTP, and will keep trying: ${messageOf(error)}`);
+      this.error = `http: ${messageOf(error)}`;
       this.retry = setTimeout(() => this.server.listen(port, host), LISTEN_RETRY_MS);
     });
     this.server.listen(port, host);

@@ -44,7 +44,7 @@ export class Uplink extends EventEmitter<UplinkEvents> {
     this.client.on('connect', (packet) => this.onConnect(packet));
     this.client.on('close', () => this.onClose());
     // A host with several addresses fails with a code and no message.
-    this.client.on('error', (error) => this.report(error.message || String((error as NodeJS.ErrnoException).code)));
+    this.client.on('error', (error) => this.report(messageOf(error)));
   }
 
   /** Publishes at QoS 1 while connected. `done` is told whether the broker took it, unless the link drops first. */

@@ -86,5 +86,9 @@ test.each([
 
 test('refuses a port that is in use', async () => {
   const { port } = await startServer(() => {});
-  expect(await rigcast(['simulate', '--modbus', String(port)])).toMatchObject({ code: 2, stdout: '' });
+  expect(await rigcast(['simulate', '--modbus', String(port)])).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining(`127.0.0.1:${port}: another program has this port`),
+  });
 });

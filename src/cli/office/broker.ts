@@ -50,8 +50,8 @@ export async function withOffice<Result>(
   client.on('error', () => {});
   const office = new Office(client);
   try {
-    await office.open().catch((error: NodeJS.ErrnoException) => {
-      throw new Error(`${brokerLabel(broker)}: ${messageOf(error) || error.code}`);
+    await office.open().catch((error: unknown) => {
+      throw new Error(`cannot connect to the broker at ${brokerLabel(broker)}: ${messageOf(error)}`);
     });
     return await use(office);
   } finally {

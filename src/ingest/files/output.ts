@@ -46,7 +46,10 @@ export async function writeOutput<Result>(
 
   const target = existing ? await realpath(path) : path;
   const draft = join(dirname(target), `.${basename(target).slice(0, 40)}.${randomUUID()}.part`);
-  const file = await open(draft, 'wx', existing?.mode);
+  const file = await open(draft, 'wx', existing?.mode).catch((error: Error) => {
+    // The draft's name would mean nothing to the user.
+    throw Object.assign(error, { path });
+  });
   const interrupted = (signal: NodeJS.Signals): void => {
     // A command with its own handler stops in its own way, and may yet finish the file.
     if (process.listenerCount(signal) > 0) return;

@@ -63,7 +63,7 @@ class MqttSource implements Source {
     }
     const { client } = this;
     client.on('connect', () => this.subscribe(client));
-    client.on('error', (error) => this.setLinkFault(error.message || String((error as NodeJS.ErrnoException).code)));
+    client.on('error', (error) => this.setLinkFault(messageOf(error)));
     client.on('close', () => {
       this.subscribed = false;
       clearTimeout(this.retry);
