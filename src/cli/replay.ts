@@ -11,6 +11,21 @@ export interface OpenReplay {
   forecaster: Forecaster;
   /** Every file that is read, and so must not be written. */
   inputs: string[];
+  /** What the user should know of the log, and of the model on it. Ask once the log has been read. */
+  warnings(): string[];
+}
+
+function modelWarnings(model: Model | null, { name, channels }: Log, { constants }: Replay): string[] {
+  if (!model) return [];
+  const { manifest } = model.bundle;
+  const known: readonly string[] = [...channels, ...Object.keys(constants), 'rop'];
+  const lacking = Object.keys(manifest.channels).filter((channel) => !known.includes(channel));
+  const warnings: string[] = [];
+  if (lacking.length > 0) warnings.push(`The model reads ${lacking.join(', ')}, which ${name} lacks; it ran without.`);
+  if (manifest.wells.some((well) => well.name === name)) {
+    warnings.push(`The model was trained on a well named ${name}, so its error here flatters it.`);
+  }
+  return warnings;
 }
 
 /** Opens a log and a forecaster that is set up as the rig's would be. */
@@ -25,5 +40,12 @@ export async function openReplay(
   const forecaster = new Forecaster(replay.forecast);
   forecaster.setModel(model);
   const inputs = [log.paths, flags.mapFile ?? [], flags.config ?? [], modelPath ?? []].flat();
-  return { replay, log, model, forecaster, inputs };
+  return {
+    replay,
+    log,
+    model,
+    forecaster,
+    inputs,
+    warnings: () => [...log.warnings, ...modelWarnings(model, log, replay)],
+  };
 }

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { DepthRow } from '../drilling/depth-row.js';
 import { InputError } from '../errors.js';
+import { LOG_EXTENSION } from '../ingest/files/formats.js';
 import { type Log, openLogs } from '../ingest/files/log.js';
 import { readRows } from '../ingest/files/log-rows.js';
 import type { Well } from '../train/well.js';
@@ -7,6 +9,13 @@ import { type LogFlags, logOptionsFrom, printWarnings } from './log-options.js';
 
 export function noNewHole({ path }: Log): InputError {
   return new InputError(`${path} has no whole metre of new hole. \`rigcast inspect\` shows what was read.`);
+}
+
+/** `-o *.csv`, with the output's own name forgotten, makes the first log the output. */
+export function refuseToReplaceLog(output: string, example: string): void {
+  if (LOG_EXTENSION.test(output) && existsSync(output)) {
+    throw new InputError(`${output} looks like a log, and would be lost. Name the file to write, such as ${example}.`);
+  }
 }
 
 export async function readWell(log: Log): Promise<Well> {

@@ -73,7 +73,7 @@ test('bad input exits with 2, names the cause, and leaves files as they were', a
   const output = join(folder, 'out');
   const cases = [
     [['train', short, '-o', output], 'too little hole'],
-    [['train', short, '-o', short], 'also an input'],
+    [['train', short, '-o', short], 'would be lost'],
     [['train', short, '-o', output, '--model', 'lstn'], 'att-lstm'],
     [['predict', short, '-o', output, '-m', short], 'not a model bundle'],
     [['predict', save(folder, 'one.csv', depthLog(1, 3).slice(0, 1)), '-o', output], 'no whole metre'],
@@ -83,4 +83,13 @@ test('bad input exits with 2, names the cause, and leaves files as they were', a
   }
   expect(existsSync(output)).toBe(false);
   expect(readFileSync(short, 'utf8')).toBe(before);
+});
+
+test.for(['train -o', 'tune -o', 'inspect --save-map'])('`%s *.csv` leaves the first log whole', async (command) => {
+  const folder = scratchFolder();
+  const logs = ['a.csv', 'b.csv'].map((name) => save(folder, name, depthLog(1, 5)));
+  const before = readFileSync(logs[0], 'utf8');
+  const { code, stderr } = await rigcast([...command.split(' '), ...logs]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('looks like a log')]);
+  expect(readFileSync(logs[0], 'utf8')).toBe(before);
 });

@@ -9,6 +9,7 @@ import type { ColumnMap } from '../../ingest/files/options.js';
 import { writeOutput } from '../../ingest/files/output.js';
 import { addLogOptions, type LogFlags, logOptionsFrom } from '../log-options.js';
 import { type JsonFlag, jsonOption, printResult } from '../options.js';
+import { refuseToReplaceLog } from '../wells.js';
 
 /** A file with none of these, such as a wireline log or a list of tops, is described whatever its units. */
 const DRILLING_CHANNELS: readonly Channel[] = ['rop', 'wob', 'hookload', 'rpm', 'torque', 'spp', 'flow_in'];
@@ -25,6 +26,7 @@ export function define(command: Command): void {
 }
 
 async function inspect(path: string, flags: Flags): Promise<void> {
+  if (flags.saveMap && !flags.saveMap.endsWith('.txt')) refuseToReplaceLog(flags.saveMap, 'map.txt');
   const options = logOptionsFrom(flags);
   const log = await openUncheckedLog(path, options);
   const inspection = await inspectLog(log);

@@ -83,18 +83,15 @@ function checkOutputs(flags: Flags): void {
 async function predict(path: string, flags: Flags): Promise<void> {
   const { output, events } = flags;
   checkOutputs(flags);
-  const { replay, log, model, forecaster, inputs } = await openReplay(path, flags);
+  const opened = await openReplay(path, flags);
+  const { replay, log, model, forecaster, inputs } = opened;
   const header = FORECAST_COLUMNS.map(({ name }) => name);
   const tally: Tally = { rows: 0, alerts: [], last: null };
   const writeForecasts = (): Promise<number> =>
     writeTable({ path: output, inputs }, header, forecastLines(log, replay, forecaster, tally));
   await (events === undefined ? writeForecasts() : writeAlerts({ path: events, inputs }, writeForecasts, tally));
 
-  const known: readonly string[] = [...log.channels, ...Object.keys(replay.constants), 'rop'];
-  const lacking = Object.keys(model?.bundle.manifest.channels ?? {}).filter((channel) => !known.includes(channel));
-  const warnings = [...log.warnings];
-  if (lacking.length > 0)
-    warnings.push(`The model reads ${lacking.join(', ')}, which ${log.name} lacks; it ran without.`);
+  const warnings = opened.warnings();
   printWarnings({ warnings });
   if (output === '-' || events === '-') return;
   const { rows, alerts, last } = tally;

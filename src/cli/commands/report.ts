@@ -68,14 +68,10 @@ async function readLogged(path: string, flags: Flags): Promise<Read> {
   const { openReplay } = await import('../replay.js');
   const { recordOfLog } = await import('../report/from-log.js');
   const { noNewHole } = await import('../wells.js');
-  const { replay, log, model, forecaster, inputs } = await openReplay(path, flags);
+  const { replay, log, forecaster, inputs, warnings } = await openReplay(path, flags);
   const well = await recordOfLog(log, forecaster, replay);
   if (well.runs.length === 0) throw noNewHole(log);
-  const warnings = [...log.warnings];
-  if (model?.bundle.manifest.wells.some(({ name }) => name === log.name)) {
-    warnings.push(`The model was trained on a well named ${log.name}, so its error here flatters it.`);
-  }
-  return { well, inputs, warnings };
+  return { well, inputs, warnings: warnings() };
 }
 
 function chosenRuns({ runs }: WellRecord, wanted: number[] | undefined): RunRecord[] {

@@ -11,7 +11,7 @@ import { type JsonFlag, jsonOption, printResult } from '../options.js';
 import { progressBar } from '../progress.js';
 import { validationOption } from '../scheme-options.js';
 import { addTrainOptions, type TrainFlags, trainingFrom } from '../train-options.js';
-import { readWells, warnOfOverlaps } from '../wells.js';
+import { readWells, refuseToReplaceLog, warnOfOverlaps } from '../wells.js';
 
 interface Flags extends TrainFlags, LogFlags, JsonFlag {
   output: string;
@@ -43,6 +43,7 @@ function importanceLine({ name, training }: Member): string[] {
 async function train(args: string[], flags: Flags, command: Command): Promise<void> {
   const { output } = flags;
   if (output === '-') throw new InputError('A model is written to a file. Name one with -o.');
+  refuseToReplaceLog(output, 'field.rigcast');
   const [settings] = trainingFrom(command).models;
   const { wells, paths } = await readWells(args, flags);
   const split = flags.validation && splitByName(groupOverlapping(wells), flags.validation);

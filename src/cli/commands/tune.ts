@@ -22,7 +22,7 @@ import {
   trainOptionsOf,
   wasGiven,
 } from '../train-options.js';
-import { readWells, warnOfOverlaps } from '../wells.js';
+import { readWells, refuseToReplaceLog, warnOfOverlaps } from '../wells.js';
 
 interface Flags extends TrainFlags, SchemeFlags, SwarmSettings, LogFlags, JsonFlag {
   output: string;
@@ -98,6 +98,7 @@ function summary({ trials, baseline, resumed }: Tuned, output: string): string {
 async function run(args: string[], flags: Flags, command: Command): Promise<void> {
   const { output, search: method, trials, particles, iterations, inertia, cognitive, social } = flags;
   if (output === '-') throw new InputError('Settings are written to a file. Name one with -o.');
+  refuseToReplaceLog(output, 'tuned.json');
   const idle = Object.keys(PAPER_SWARM).find((key) => method !== 'pso' && wasGiven(command, key));
   if (idle) throw new InputError(`--${idle} needs --search pso.`);
   const {
