@@ -13,7 +13,7 @@ const { values: flags } = parseArgs({
   options: {
     physics: { type: 'string', default: 'threshold,saturating' },
     wells: { type: 'string', default: '10' },
-    'first-seed': { type: 'string', default: '1001' },
+    'first-seed': { type: 'string', default: '9001' },
   },
 });
 const seeds = Array.from({ length: Number(flags.wells) }, (_, i) => Number(flags['first-seed']) + i);

@@ -4,7 +4,15 @@ import type { Advice, AdviceGrid, AdviceStatus, Parameters } from '../forecast.j
 import { canonicalSetting, type ForecastSettings } from '../settings.js';
 import { DEVIATIONS_80, percentChange, roundTo } from './figures.js';
 import { gridOf } from './grid.js';
-import { isProven, type Limits, type Move, recommendation, type Situation, stepTest } from './next-step.js';
+import {
+  backOffTest,
+  isProven,
+  type Limits,
+  type Move,
+  recommendation,
+  type Situation,
+  stepTest,
+} from './next-step.js';
 import {
   addEvidence,
   type Evidence,
@@ -106,17 +114,20 @@ export class Adviser {
       state.fittedDepth = row.depth;
     }
     const obstacle = rotary ? this.obstacle(state) : 'not_rotating';
+    // Steps that fit no curve give no estimates, but must not strand a driller at a weight that a test led to.
+    const erratic = obstacle === 'erratic';
     const response = obstacle ? null : state.response;
     const founder = response && isProven(evidence.steps, 'wob') ? founderOf(response) : null;
     // Weight is still coming on in the metre after a connection, so the setting is that of the metre before.
     const present = rotary && latest ? { wob: latest.wob, rpm: latest.rpm } : null;
     const { status, reason, message, step, gain } =
-      obstacle || !present
+      (obstacle && !erratic) || !present
         ? noStep(obstacle ?? 'too_early')
         : this.verdict(
-            { depth: row.depth, present, steps: evidence.steps, response, limits: this.limits },
+            { depth: row.depth, present, steps: evidence.steps, response: state.response, limits: this.limits },
             evidence.heldRows,
             founder,
+            erratic,
           );
     const tried = { metres: evidence.metres.slice(), steps: evidence.steps.slice() };
     const founder_wob_kn = founder && roundTo(Math.exp(founder), 0);
@@ -133,14 +144,14 @@ export class Adviser {
     return response && evidence.steps.length >= ERRATIC_STEPS && !explainsSteps(response) ? 'erratic' : null;
   }
 
-  private verdict(situation: Situation, heldRows: number, founder: number | null): Verdict {
+  private verdict(situation: Situation, heldRows: number, founder: number | null, erratic: boolean): Verdict {
     const { present, steps, response } = situation;
     const inside = this.withinLimits(present);
     if (Math.max(Math.abs(inside.wob - present.wob), Math.abs(inside.rpm - present.rpm)) > LIMIT_TOLERANCE) {
       return noStep('outside_limits');
     }
     if (heldRows < SETTLE_ROWS) return noStep('settling');
-    const best = recommendation(situation);
+    const best = erratic ? null : recommendation(situation);
     if (best) {
       const { mean, deviation } = best.effect;
       const [low_pct, pct, high_pct] = [-1, 0, 1].map((side) => percentChange(mean + side * DEVIATIONS_80 * deviation));
@@ -155,11 +166,12 @@ export class Adviser {
         gain: { pct, low_pct, high_pct },
       };
     }
-    const test = stepTest(situation);
+    const test = backOffTest(situation) ?? (erratic ? null : stepTest(situation));
     if (test) {
       const message = `A test and not a recommendation. ${this.wording(present, test)} for ${SETTLE_ROWS} m to see how ROP answers.`;
       return { status: 'test', reason: `${test.control}_test`, message, step: this.stepTo(test), gain: null };
     }
+    if (erratic) return noStep('erratic');
     if (!response || !isProven(steps, 'wob')) return noStep('no_steps');
     if (founder !== null) return noStep(Math.abs(founder - present.wob) < NEAR_FOUNDER ? 'at_founder' : 'unclear');
     const atTop = present.wob > Math.min(response.highest.wob, this.limits.highest.wob) - NEAR_TOP;

@@ -31,6 +31,9 @@ const ENOUGH_TESTS = 3;
 /** Tests go no further than this below the highest WOB tried, as a log. */
 const DEEPEST_TEST = 3.5 * STEP.wob;
 
+/** A step that still counts for this much is recent, and in the present formation. */
+const FRESH_WEIGHT = 0.8;
+
 /** The founder point moves with the rock. While it may be this near above, WOB is checked every so many metres. */
 const RECHECK = { within: 0.15, everyM: 30 };
 
@@ -142,11 +145,25 @@ function rpmTest(situation: Situation): Move | null {
   return raised ? down : (up ?? down);
 }
 
-/** Each check undoes the last step, so checks alone never carry WOB away. */
+/**
+ * A step down, when the last step of WOB in this bed moved ROP the other way. That is the plainest sign of a bit that
+ * is foundering, so it needs no curve to fit, and is followed however far down it leads.
+ */
+export function backOffTest(situation: Situation): Move | null {
+  const { steps, response, limits } = situation;
+  const at = steps.findLastIndex((step) => moves(step, 'wob'));
+  if (at < 0 || !response || !Number.isFinite(limits.highest.wob)) return null;
+  if (moves(steps[at], 'rpm') || response.weights[at] < FRESH_WEIGHT) return null;
+  const { from, to, ropChange } = steps[at];
+  return (to.wob - from.wob) * ropChange < 0 ? moveOf(situation, 'wob', -1) : null;
+}
+
+/** A check is lighter while the bit is likely foundering. Otherwise it undoes the last step, so WOB does not wander. */
 function recheck(situation: Situation): Move | null {
   const { depth, present, steps, response, limits } = situation;
   const last = steps.findLast((step) => moves(step, 'wob'));
   if (!response || !last || depth - last.depth < RECHECK.everyM || !Number.isFinite(limits.highest.wob)) return null;
+  if (chancePastFounder(response, present.wob) > PAST.backOff) return moveOf(situation, 'wob', -1);
   if (last.to.wob > last.from.wob) {
     const near = chancePastFounder(response, present.wob + RECHECK.within) > PAST.recommend;
     return near ? lighterTest(situation, response) : null;

@@ -51,7 +51,7 @@ const REWEIGHTINGS = 3;
 const MISFIT = 0.15;
 /** A step counts for 1 / e this far below it, and for this share in another formation. */
 const MEMORY_M = 250;
-const OTHER_FORMATION = 0.6;
+const OTHER_FORMATION = 0.2;
 
 function terms(from: Point, to: Point, bend: number): Triple {
   const below = Math.min(to.wob, bend) - Math.min(from.wob, bend);

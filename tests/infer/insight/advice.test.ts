@@ -46,6 +46,22 @@ test.for(['threshold', 'saturating'] as const)('following advice gains ROP on %s
   expect(shareOf(loads, (load) => load > 1.1)).toBeLessThan(0.15);
 });
 
+test.for([
+  { seed: 5008, rock: 'uniform', when: 'the steps fit no curve' },
+  { seed: 5009, rock: 'layered', when: 'a stronger bed took far more weight' },
+  { seed: 7020, rock: 'layered', when: 'there is no clear gain either way' },
+] as const)('a driller is led back from past the founder point when $when', async ({ seed, rock }) => {
+  const rig = rigOf({ seed, rock, physics: 'threshold' });
+  let [past, longest] = [0, 0];
+  rig.setpoints = { wob: 0.6 * rig.truth.founderWob, rpm: 120 };
+  await drill(rig, 600, { max_wob: `${Math.round(1.5 * rig.truth.founderWob)} kN` }, ({ forecast: { advice } }) => {
+    past = rig.setpoints.wob > 1.1 * rig.truth.founderWob ? past + 1 : 0;
+    longest = Math.max(longest, past);
+    if (advice.step) rig.setpoints = { wob: advice.step.wob_kn, rpm: 120 };
+  });
+  expect(longest).toBeLessThan(50);
+});
+
 test('below the founder point it recommends more weight, with the true gain in range, and maps the curve', async () => {
   const results = await replay(steppedRows([...SWEEP, ...SWEEP], foundersAt120));
   const { status, step, gain, founder_wob_kn } = lastAdvice(results);
