@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { rigcast, rigcastJson } from '../support/cli.js';
+import { rigcast, rigcastJson, startRigcast } from '../support/cli.js';
 import { scratchFolder } from '../support/machine.js';
 import { simulatedRows, smallBundleFile } from '../support/model.js';
 
@@ -92,4 +92,15 @@ test.for(['train -o', 'tune -o', 'inspect --save-map'])('`%s *.csv` leaves the f
   const { code, stderr } = await rigcast([...command.split(' '), ...logs]);
   expect([code, stderr]).toEqual([2, expect.stringContaining('looks like a log')]);
   expect(readFileSync(logs[0], 'utf8')).toBe(before);
+});
+
+test.for(['SIGINT', 'SIGHUP'] as const)('%s leaves neither of two outputs half written', async (signal) => {
+  const folder = scratchFolder();
+  const lines = Array.from({ length: 9000 }, (_, i) => [i + 0.5, 20 + (i % 7), 100, 120, 10]);
+  const args = ['predict', save(folder, 'a.csv', lines), '-o', 'out.csv', '--events', 'alerts.csv'];
+  const { child, exited } = startRigcast(args, { cwd: folder });
+  await expect.poll(() => readdirSync(folder).length, { interval: 5 }).toBe(3);
+  child.kill(signal);
+  await exited;
+  expect(readdirSync(folder).filter((name) => name.endsWith('.part'))).toEqual([]);
 });

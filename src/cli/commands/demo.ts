@@ -51,27 +51,27 @@ export function define(command: Command): void {
   addLogOptions(command.optionsGroup('Reading the log:')).action(demo);
 }
 
-/** Returns the bundle's name within `folder`, if there was enough to train on. */
-async function train({ offsets, training }: Scene, folder: string): Promise<string | undefined> {
+/** Returns the bundle, if there was enough to train on. */
+async function train({ offsets, training }: Scene): Promise<Uint8Array | undefined> {
   if (offsets.length === 0) {
     console.error(`${training} is too short to train on, so the built-in forecaster is used.`);
     return undefined;
   }
   console.error(`Training a small model on ${training}…`);
-  await writeFile(join(folder, MODEL_FILE), (await trainModel(offsets, QUICK_TRAINING)).bytes);
-  return MODEL_FILE;
+  return (await trainModel(offsets, QUICK_TRAINING)).bytes;
 }
 
 /** Runs the rig, the gateway and a subscriber until the well ends or `stop` is aborted. Gives what was heard. */
 async function drill(
   scene: Scene,
+  bundle: Uint8Array | undefined,
   flags: Flags,
   stop: AbortController,
   defer: (close: () => Promise<unknown>) => void,
 ): Promise<ForecastMessage[]> {
   const folder = await mkdtemp(join(tmpdir(), 'rigcast-demo-'));
   defer(() => rm(folder, { recursive: true, force: true }));
-  const model = await train(scene, folder);
+  if (bundle) await writeFile(join(folder, MODEL_FILE), bundle);
   const broker = await startBroker();
   defer(broker.close);
   const { samples, channels } = scene.feed;
@@ -100,7 +100,7 @@ async function drill(
   const configPath = join(folder, 'rigcast.yaml');
   const config = {
     rig: RIG,
-    model,
+    model: bundle && MODEL_FILE,
     sources: [rig.source],
     publish: { url: broker.url },
     http,
@@ -128,11 +128,13 @@ async function drill(
 async function demo(path: string | undefined, flags: Flags): Promise<void> {
   const scene =
     path === undefined ? simulatedScene(flags.seed) : await logScene(await openLog(path, logOptionsFrom(flags)));
+  // There is nothing to tidy up yet, so Ctrl-C is left to end the training at once.
+  const bundle = await train(scene);
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   const closers: (() => Promise<unknown>)[] = [];
   try {
-    const heard = await drill(scene, flags, stop, (close) => closers.unshift(close));
+    const heard = await drill(scene, bundle, flags, stop, (close) => closers.unshift(close));
     if (flags.json)
       console.log(JSON.stringify({ simulated: path === undefined, forecasts: heard.length, last: heard.at(-1) }));
   } finally {

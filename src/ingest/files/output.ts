@@ -4,7 +4,10 @@ import { open, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../errors.js';
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+/** SIGHUP comes when an SSH session drops. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** The files being written now. A command may have several open at once. */
+const drafts = new Set<string>();
 
 export interface Output {
   write(bytes: Uint8Array): Promise<void>;
@@ -21,6 +24,24 @@ async function refuseInputs(path: string, existing: Stats, inputs: readonly stri
       throw new InputError(`${path} is also an input, and would be lost. Write to another file.`);
     }
   }
+}
+
+function interrupted(signal: NodeJS.Signals): void {
+  // A command with its own handler stops in its own way, and may yet finish the file.
+  if (process.listenerCount(signal) > 0) return;
+  for (const draft of drafts) rmSync(draft, { force: true });
+  process.kill(process.pid, signal);
+}
+
+function holdDraft(draft: string): void {
+  if (drafts.size === 0) for (const signal of STOP_SIGNALS) process.prependOnceListener(signal, interrupted);
+  drafts.add(draft);
+}
+
+function dropDraft(draft: string): void {
+  rmSync(draft, { force: true });
+  drafts.delete(draft);
+  if (drafts.size === 0) for (const signal of STOP_SIGNALS) process.off(signal, interrupted);
 }
 
 /**
@@ -50,13 +71,7 @@ export async function writeOutput<Result>(
     // The draft's name would mean nothing to the user.
     throw Object.assign(error, { path });
   });
-  const interrupted = (signal: NodeJS.Signals): void => {
-    // A command with its own handler stops in its own way, and may yet finish the file.
-    if (process.listenerCount(signal) > 0) return;
-    rmSync(draft, { force: true });
-    process.kill(process.pid, signal);
-  };
-  for (const signal of STOP_SIGNALS) process.prependOnceListener(signal, interrupted);
+  holdDraft(draft);
   try {
     const result = await fill({
       write: (bytes) => file.writeFile(bytes),
@@ -66,8 +81,7 @@ export async function writeOutput<Result>(
     await rename(draft, target);
     return result;
   } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, interrupted);
     await file.close();
-    rmSync(draft, { force: true });
+    dropDraft(draft);
   }
 }
