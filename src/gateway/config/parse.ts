@@ -37,6 +37,8 @@ export class YamlFile {
           knownKeys.set(issue.keys, Object.keys((issue.inst as z.ZodObject).shape ?? {}));
         if (issue.code === 'invalid_type' && issue.input === undefined) return 'is required';
         if (issue.code === 'invalid_type' && issue.input === null) return 'has no value';
+        if (issue.code === 'invalid_type' && issue.expected === 'array')
+          return 'must be a list: start each item with "- ", or put them in [ ]';
         return undefined;
       },
     });
@@ -105,5 +107,5 @@ function problemsOf(issue: z.core.$ZodIssue, above: KeyPath, knownKeys: Map<unkn
       !issues.some((i) => i.code === 'invalid_type' && i.path.length === 0);
     return (issue.errors.find(fits) ?? issue.errors[0]).flatMap((inner) => problemsOf(inner, path, knownKeys));
   }
-  return [{ path, message: issue.message.replace(/^Invalid (input|option): /, '') }];
+  return [{ path, message: issue.message.replace(/^Invalid (input: |option: |discriminator value\. )/, '') }];
 }

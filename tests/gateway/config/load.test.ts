@@ -62,7 +62,8 @@ test.for([
   [`${LEAST}publish:`, ':6: publish: has no value'],
   [`${LEAST}http:\n  listen: 99999`, ':7: http.listen: must be a port'],
   [`${LEAST}thresholds:\n  gap_s: 0`, ':7: thresholds.gap_s: Too small'],
-  [`${LEAST}  - type: modbas`, ':6: sources[1].type: '],
+  [`${LEAST}  - type: modbas`, ":6: sources[1].type: Expected 'mqtt'"],
+  [`${LEAST}updates:\n  trusted_keys: office.pub`, ':7: updates.trusted_keys: must be a list'],
   [`${LEAST}    channels:\n      wbo: { unit: klbf }`, ':7: sources[0].channels.wbo: unknown key; did you mean wob?'],
   [
     `${MODBUS}      wob: { adress: 8, unit: klbf }`,
