@@ -98,9 +98,10 @@ function thresholdFor(watch: RopWatch, change: number, least: number): number {
 }
 
 /** Returns how far log ROP lies from what the last metre would give. */
-function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, report: Report): number {
-  // Where an autodriller moves WOB, less of it does not mean that less ROP is due.
-  const least = parametersHeld(watch) ? Number.NEGATIVE_INFINITY : 0;
+function watchBreak(watch: RopWatch, before: readonly Metre[], now: Metre, resumed: boolean, report: Report): number {
+  // Where an autodriller moves WOB, less of it does not mean that less ROP is due. Nor does it after a
+  // connection, where the row's mean WOB includes the time taken to put the weight back on.
+  const least = parametersHeld(watch) && !resumed ? Number.NEGATIVE_INFINITY : 0;
   const lift = (metre: Metre): number => Math.max(least, now.drive - metre.drive || 0);
   const due = (metre: Metre): number => metre.rop + lift(metre);
   // A break seldom starts on a whole metre, so the row before may hold some of it.
@@ -168,7 +169,7 @@ export function watchRop(watch: RopWatch, row: DepthRow, report: Report): void {
   const now = metreOf(row, sliding);
   const { steps } = watch;
   const last = before.at(-1);
-  const step = last ? watchBreak(watch, before, now, report) : 0;
+  const step = last ? watchBreak(watch, before, now, Boolean(row.connectionS), report) : 0;
   if (mixed) return;
   extend(before, now, BEFORE_LOSS_ROWS + LOSS_ROWS);
   if (!sliding) watchLoss(watch, report);

@@ -33,6 +33,7 @@ test("more weight, less weight, a connection's dip and a slide raise nothing", a
   const rows = madeRows(120, (i) => {
     if (between(i, 20, 40)) return { rop: 32, readings: { wob: 160, torque: 16 } };
     if (i === 60) return { rop: 6, connectionS: 500 };
+    if (i === 72) return { connectionS: 500, readings: { wob: 75 } };
     if (between(i, 80, 88)) return { rop: 8, slideShare: 1, readings: { rpm: 0 } };
     return {};
   });
