@@ -66,7 +66,7 @@ export const forecastBodySchema = z.object({
   ahead: z.array(ahead).describe('The next 1, 5, 10 and 30 m.'),
   score: score.describe('How the forecasts have done lately.'),
   eta: eta.describe('Times to a depth, with connections and an 80% range.'),
-  mse: mse.nullable().describe('Mechanical specific energy over the metre just drilled.'),
+  mse: mse.nullable().describe('Mechanical specific energy over the metre just drilled. In a slide it needs `motor`.'),
   drivers: z.array(driver).describe('Why the 10 m forecast differs from the last ROP reading, largest first.'),
   attention: z.array(z.number()).nullable().describe("A network's attention over its window in percent, oldest first."),
   advice: advice.describe('What to do with WOB and RPM.'),
