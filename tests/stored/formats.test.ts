@@ -1,0 +1,38 @@
+// format-1/ holds a bundle and a store as release 0.1.0 wrote them, from simulated drilling. Never write them anew:
+// users have files like these, and every later release must open them.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { openModel } from '../../src/infer/open-model.js';
+import { counting, drillingSamples, inStore, startGateway, watchRig, writeConfig } from '../support/gateway.js';
+import { startMosquitto } from '../support/mosquitto.js';
+
+const stored = (name: string) => fileURLToPath(new URL(`format-1/${name}`, import.meta.url));
+
+test('a format 1 bundle still gives its golden outputs', async () => {
+  const { bundle } = await openModel(stored('blend.rigcast'));
+  expect(bundle.manifest.members.map(({ name }) => name)).toEqual(['linear', 'lightgbm', 'att-lstm']);
+});
+
+test('a gateway carries on from a version 1 store, and keeps all that it held', async (context) => {
+  const broker = await startMosquitto(context);
+  const config = writeConfig(broker.url, { model: stored('blend.rigcast') });
+  mkdirSync(config.dataDir);
+  writeFileSync(join(config.dataDir, 'rigcast.db'), gunzipSync(readFileSync(stored('rigcast.db.gz'))));
+  const rig = await watchRig(broker.url);
+  const gateway = await startGateway(config);
+  await rig.sourcesConnected();
+  const samples = drillingSamples(35);
+  await rig.feed(samples.slice(drillingSamples(30).length));
+  await rig.reached(1035);
+  await gateway.stop();
+
+  expect(rig.forecast.at(-1)).toMatchObject({ seq: 35, run: 1, model: expect.stringMatching(/^blend-/) });
+  inStore(config, (store) => {
+    expect([...store.read('forecast')].map(({ depth_m }) => depth_m)).toEqual(counting(1001, 1035));
+    const kept = [...store.samples(0)].map(({ sample }) => sample);
+    expect(kept.slice(0, 400)).toEqual(samples.slice(0, 400));
+  });
+});
