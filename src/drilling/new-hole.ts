@@ -120,11 +120,21 @@ export class NewHole {
     const { row, run, readings } = this.memory;
     run.top ??= stretch.from;
     while (drillInto(row, stretch)) {
+      const wasTooFast = row.tooFast;
       const closed = closeRow(row, stretch, run, readings, this.limits.max_rop_m_h);
       if (closed) this.give(closed);
+      if (row.tooFast && !wasTooFast) this.reportTooFast();
       readings.closed = true;
       openRowAt(row, Math.max(row.depth, stretch.from));
     }
+  }
+
+  private reportTooFast(): void {
+    const { max_rop_m_h } = this.limits;
+    const message =
+      `Depth is growing faster than thresholds.max_rop_m_h (${max_rop_m_h} m/h), so these metres give no forecasts. ` +
+      "Check the depth's unit. A replay faster than real time needs a time channel, as in the config that `rigcast simulate` prints.";
+    this.report('depth_too_fast', message, { max_rop_m_h });
   }
 
   /** Moves the bottom to a depth that no one saw drilled. */

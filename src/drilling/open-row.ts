@@ -20,6 +20,8 @@ export interface OpenRow {
   withRpmM: number;
   slidM: number;
   connectionS: number;
+  /** Whether the last metre came faster than any bit drills, and so gave no row. */
+  tooFast: boolean;
   /** The latest stretch's share of this row and of its tail, and its pace, in case the bit left bottom during it. */
   latestM: number;
   latestTailM: number;
@@ -48,6 +50,7 @@ export function newOpenRow(): OpenRow {
     withRpmM: 0,
     slidM: 0,
     connectionS: 0,
+    tooFast: false,
     latestM: 0,
     latestTailM: 0,
     latestPaceSPerM: 0,
@@ -82,7 +85,7 @@ export function retimeLatest(row: OpenRow, paceSPerM: number, mostS: number): vo
   row.latestM = 0;
 }
 
-/** Closes the row at its bottom. Returns null if too little of it was seen drilled. */
+/** Closes the row at its bottom. Returns null if too little of it was seen drilled, or it came too fast to be true. */
 export function closeRow(
   row: OpenRow,
   stretch: Stretch,
@@ -91,7 +94,9 @@ export function closeRow(
   maxRop: number,
 ): DepthRow | null {
   if (row.lengthM < SHORTEST_ROW_M) return null;
-  const rop = Math.min(maxRop, (3600 * row.lengthM) / row.seconds);
+  const rop = (3600 * row.lengthM) / row.seconds;
+  row.tooFast = !(rop > 0 && rop <= maxRop);
+  if (row.tooFast) return null;
   const pastBottomM = stretch.to - Math.max(row.depth, stretch.from);
   const closed: DepthRow = {
     run: run.number,
@@ -109,5 +114,6 @@ export function closeRow(
 
 /** Starts on the metre that holds `depth`. Connection time waits for the next row that is given. */
 export function openRowAt(row: OpenRow, depth: number): void {
-  Object.assign(row, newOpenRow(), { reached: depth, depth: Math.floor(depth) + 1, connectionS: row.connectionS });
+  const { connectionS, tooFast } = row;
+  Object.assign(row, newOpenRow(), { reached: depth, depth: Math.floor(depth) + 1, connectionS, tooFast });
 }

@@ -2,7 +2,6 @@ import { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { withDefaultThresholds } from '../drilling/thresholds.js';
 import { BUILT_IN_MODEL, type RowResult } from '../infer/forecast.js';
 import type { Model } from '../infer/forecaster.js';
 import type { Source } from '../ingest/sources/source.js';
@@ -92,7 +91,7 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     }
     this.pipeline = new Pipeline(config, store, this.journal, this.notify);
     this.intake = new Intake(config, store, this.journal, this.notify);
-    this.watch = new InputWatch(withDefaultThresholds(config.thresholds).max_rop_m_h, this.notify);
+    this.watch = new InputWatch(this.notify);
     this.models = new ModelSlot(config, (model) => this.install(model), this.notify);
     this.updates = new Updates(this);
   }
@@ -194,10 +193,13 @@ export class Gateway extends EventEmitter<GatewayEvents> {
     this.journal
       .on('notice', this.notify)
       .on('damage', (error) => this.emit('fatal', error))
-      .on('event', (message) => this.emit('event', message))
+      .on('event', (message) => {
+        this.watch.event(message);
+        this.emit('event', message);
+      })
       .on('forecast', (message, result) => {
         this.latestForecast = message;
-        this.watch.row(result.row.rop);
+        this.watch.row();
         this.log.debug({ seq: message.seq, depth_m: message.depth_m, model: message.model }, 'forecast');
         this.emit('forecast', message, result);
       });

@@ -1,23 +1,19 @@
+import type { RigEvent } from '../drilling/event.js';
 import type { Notify } from './messages.js';
 import { REMEMBERED_SAMPLES } from './repeats.js';
 
 /** A broker's redelivery is over sooner than this, or than `REMEMBERED_SAMPLES`. */
 const LONGEST_REDELIVERY_MS = 10_000;
-/** A correction can put one row at the highest ROP, but not so many in a row. */
-const TOO_FAST_ROWS = 3;
 
-/** Says why, when samples keep arriving and yet give no forecasts, or none worth having. */
+/** Says why, when samples keep arriving and yet give no forecasts. */
 export class InputWatch {
   private old: { count: number; sinceMs: number; problem: string | null } | null = null;
-  private fast: { count: number; problem: string | null } | null = null;
+  private tooFast: string | null = null;
 
-  constructor(
-    private readonly maxRop: number,
-    private readonly notify: Notify,
-  ) {}
+  constructor(private readonly notify: Notify) {}
 
   get problems(): (string | null | undefined)[] {
-    return [this.old?.problem, this.fast?.problem];
+    return [this.old?.problem, this.tooFast];
   }
 
   /** `rigTime` is the pipeline's clock once it has had the sample. A sample that is still behind it was ignored. */
@@ -37,16 +33,11 @@ export class InputWatch {
     this.notify({ type: 'samples_ignored', message: old.problem, detail: { latest } });
   }
 
-  row(rop: number): void {
-    if (rop < this.maxRop) {
-      this.fast = null;
-      return;
-    }
-    this.fast ??= { count: 0, problem: null };
-    if (++this.fast.count !== TOO_FAST_ROWS) return;
-    this.fast.problem =
-      `Depth is growing faster than thresholds.max_rop_m_h (${this.maxRop} m/h), so ROP and its forecasts are wrong. ` +
-      "Check the depth's unit. A replay faster than real time needs a time channel, as in the config that `rigcast simulate` prints.";
-    this.notify({ type: 'depth_too_fast', message: this.fast.problem, detail: { max_rop_m_h: this.maxRop } });
+  event({ type, message }: Pick<RigEvent, 'type' | 'message'>): void {
+    if (type === 'depth_too_fast') this.tooFast = message;
+  }
+
+  row(): void {
+    this.tooFast = null;
   }
 }

@@ -1,9 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { RigTracker } from '../../src/drilling/rig-tracker.js';
 import { InputWatch } from '../../src/gateway/input-watch.js';
+import { counting, drillingSamples } from '../support/gateway.js';
 
 function watching() {
   const events: string[] = [];
-  const watch = new InputWatch(300, ({ type }) => events.push(type));
+  const watch = new InputWatch(({ type }) => events.push(type));
   return { watch, events, problems: () => watch.problems.filter(Boolean) };
 }
 
@@ -19,13 +21,27 @@ test('a redelivery raises nothing, and old samples that go on raise one event', 
   }
 });
 
-test('rows at the highest ROP are a problem only while they follow one another', () => {
-  const { watch, events, problems } = watching();
-  for (const rop of [300, 300, 40, 300, 300]) watch.row(rop);
-  expect(events).toEqual([]);
-  for (const rop of [300, 300]) watch.row(rop);
+test('metres that come faster than a bit can drill give no rows, one event, and a problem until they slow', () => {
+  const { watch, problems } = watching();
+  const tracker = new RigTracker();
+  const [depths, events, seen] = [[], [], new Set()];
+  let time = 0;
+  for (const sample of drillingSamples(30)) {
+    time += sample.hole_depth < 1010 ? 600 : 5000;
+    const output = tracker.push({ ...sample, time });
+    for (const event of output.events) {
+      events.push(event.type);
+      watch.event(event);
+    }
+    for (const { depth, rop } of output.rows) {
+      expect(rop).toBeLessThan(80);
+      depths.push(depth);
+      watch.row();
+    }
+    for (const problem of problems()) seen.add(problem);
+  }
+  expect(depths).toEqual(counting(1011, 1030));
   expect(events).toEqual(['depth_too_fast']);
-  expect(problems()).toEqual([expect.stringContaining('time channel')]);
-  watch.row(40);
+  expect([...seen]).toEqual([expect.stringContaining('time channel')]);
   expect(problems()).toEqual([]);
 });
