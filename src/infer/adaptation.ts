@@ -67,7 +67,8 @@ export class Adaptation {
         trust,
         calibrates,
       };
-      return ask(state.blends[target], question, this.adapt);
+      const nearer = target === EXPECTED ? undefined : state.blends[target - 1];
+      return ask(state.blends[target], nearer, question, this.adapt);
     };
 
     const expected = before && put(EXPECTED, before.features, before.applied);

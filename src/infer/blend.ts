@@ -2,9 +2,9 @@ import type { Outlook } from '../features/outlook.js';
 import { type Bounds, type Conformal, conformalBounds, learnConformal, seededConformal } from '../learn/conformal.js';
 import {
   type ExpertRecords,
-  excessError,
   expertWeights,
-  recordError,
+  recordOutcome,
+  standing,
   type WeightingSettings,
 } from '../learn/expert-weights.js';
 import {
@@ -65,6 +65,8 @@ const PRIORS = { level: 0.5, persistence: 0.5, pace: 0.5, own: 1, members: 2, co
 const BUILT_IN_EXPERTS = ['level', 'persistence', 'pace', 'own'];
 /** Members whose error at the shortest horizon is no more than this share above the level's are above suspicion. */
 const TOLERATED_EXCESS = 0.25;
+/** Each such share beyond it divides the trust by e. */
+const DISTRUSTED_EXCESS = 1 / 30;
 /** A linear learner that has been surprised cannot move a forecast by more than this, as a log. */
 const MAX_LINEAR = 1.5;
 /** No interval reaches below this share of its forecast. */
@@ -78,7 +80,10 @@ function paceOfLearning(lengthM: number): {
 } {
   return {
     fitting: { ridge: 15 * lengthM, memory: 0.998, leastResidual: 0.05 },
-    weighting: { memory: 0.993, sharpness: 30 / lengthM ** 0.3, trustCases: 30 },
+    weighting: {
+      error: { memory: 0.993, sharpness: 15 / lengthM ** 0.3, trustCases: 30 },
+      harm: { memory: 0.999, sharpness: 50 / lengthM ** 0.3, trustCases: 300 },
+    },
     conformalRate: 0.08 / lengthM ** 0.75,
   };
 }
@@ -105,16 +110,19 @@ export function forgetModel(blend: Blend): void {
  */
 export function trustInModel({ records, lengthM }: Blend, memberCount: number): number {
   const { weighting } = paceOfLearning(lengthM);
-  const excesses = Array.from({ length: memberCount }, (_, i) => excessError(records, `member-${i}`, weighting));
-  return Math.exp(-weighting.sharpness * Math.max(0, Math.min(...excesses) - TOLERATED_EXCESS));
+  const excesses = Array.from({ length: memberCount }, (_, i) => standing(records, `member-${i}`, 'error', weighting));
+  return Math.exp(-Math.max(0, Math.min(...excesses) - TOLERATED_EXCESS) / DISTRUSTED_EXCESS);
 }
 
 function linear(model: OnlineLinear, x: Float32Array): number {
   return Math.max(-MAX_LINEAR, Math.min(MAX_LINEAR, predictLinear(model, x)));
 }
 
-/** Without `adapt`, the answer is the members' mean, or the level where there are none. */
-export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
+/**
+ * `nearer` is the blend of the next shorter horizon, if any. Without `adapt`, the answer is the members' mean, or the
+ * level where there are none.
+ */
+export function ask(blend: Blend, nearer: Blend | undefined, question: Question, adapt: boolean): Answer {
   const { outlook, x, members, trust } = question;
   const { level, persistence, pace, spread } = outlook;
   const experts = members.map(({ rop, share }, i) => ({
@@ -134,7 +142,7 @@ export function ask(blend: Blend, question: Question, adapt: boolean): Answer {
     add('pace', Math.log(pace / level));
     add('own', linear(blend.own, x));
     if (trained !== null) add('corrected', trained + linear(blend.correction, x), trust);
-    weights = expertWeights(blend.records, experts, paceOfLearning(blend.lengthM).weighting);
+    weights = expertWeights(blend.records, experts, paceOfLearning(blend.lengthM).weighting, nearer?.records);
     logRatio = experts.reduce((sum, expert, i) => sum + weights[i] * expert.logRatio, 0);
   }
   const rop = level * Math.exp(logRatio);
@@ -154,9 +162,12 @@ export function learn(blend: Blend, answer: Answer, actual: number, sameModel: b
   const logRatio = Math.log(actual / level);
   learnLinear(blend.own, x, logRatio, fitting);
   if (sameModel && answer.trained !== null) learnLinear(blend.correction, x, logRatio - answer.trained, fitting);
+  const answered = Math.log(answer.rop / level);
+  const slope = Math.sign(answer.rop - actual) * answer.rop;
   for (const expert of answer.experts) {
     if (!sameModel && !BUILT_IN_EXPERTS.includes(expert.name)) continue;
     const error = Math.abs(level * Math.exp(expert.logRatio) - actual);
-    recordError(blend.records, expert.name, error, Math.abs(level - actual), weighting);
+    const harm = slope * (expert.logRatio - answered);
+    recordOutcome(blend.records, expert.name, { error, harm, yardstick: Math.abs(level - actual) }, weighting);
   }
 }

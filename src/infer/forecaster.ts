@@ -24,7 +24,7 @@ interface RowModel {
 }
 
 /** Raise this with any change to the state's shape. An older snapshot is refused, and rebuilt from stored rows. */
-const SNAPSHOT_VERSION = 3;
+const SNAPSHOT_VERSION = 4;
 /** A new model is warmed on this many past rows, which is past the longest window. */
 const WARM_ROWS = 250;
 

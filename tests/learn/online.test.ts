@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { conformalBounds, learnConformal, seededConformal } from '../../src/learn/conformal.js';
-import { expertWeights, recordError } from '../../src/learn/expert-weights.js';
+import { expertWeights, recordOutcome } from '../../src/learn/expert-weights.js';
 import { emptyOnlineLinear, learnLinear } from '../../src/learn/online-linear.js';
 import { Random } from '../../src/learn/random.js';
 
@@ -33,8 +33,12 @@ test('conformal bounds miss a tenth of skewed, drifting scores on each side, in 
   expect(conformal.scores).toHaveLength(300);
 });
 
-test('experts start at their priors, and a losing one loses its weight', () => {
-  const settings = { memory: 0.99, sharpness: 15, trustCases: 30 };
+const settings = {
+  error: { memory: 0.99, sharpness: 15, trustCases: 30 },
+  harm: { memory: 0.999, sharpness: 50, trustCases: 300 },
+};
+
+test('experts start at their priors, and a losing one loses its weight, here or on a related question', () => {
   const experts = [
     { name: 'good', prior: 1 },
     { name: 'bad', prior: 3 },
@@ -42,8 +46,30 @@ test('experts start at their priors, and a losing one loses its weight', () => {
   const records = {};
   expect(expertWeights(records, experts, settings)).toEqual([expect.closeTo(0.25), expect.closeTo(0.75)]);
   for (let i = 0; i < 50; i++) {
-    recordError(records, 'good', 0.9, 1, settings);
-    recordError(records, 'bad', 2, 1, settings);
+    recordOutcome(records, 'good', { error: 0.9, harm: 0, yardstick: 1 }, settings);
+    recordOutcome(records, 'bad', { error: 2, harm: 0, yardstick: 1 }, settings);
   }
   expect(expertWeights(records, experts, settings)[1]).toBeLessThan(0.001);
+  expect(expertWeights({}, experts, settings, records)[1]).toBeLessThan(0.05);
+});
+
+test('an expert that is worse alone keeps the share that cancels the bias of another', () => {
+  const random = new Random(3);
+  const experts = [
+    { name: 'high', prior: 1, bias: 0.4 },
+    { name: 'low', prior: 1, bias: -0.8 },
+  ];
+  const records = {};
+  let lowShare = 0;
+  for (let i = 0; i < 4000; i++) {
+    const weights = expertWeights(records, experts, settings);
+    const mixed = weights[0] * experts[0].bias + weights[1] * experts[1].bias;
+    const actual = random.normal();
+    for (const { name, bias } of experts) {
+      const harm = Math.sign(mixed - actual) * (bias - mixed);
+      recordOutcome(records, name, { error: Math.abs(bias - actual), harm, yardstick: Math.abs(actual) }, settings);
+    }
+    if (i >= 3000) lowShare += weights[1] / 1000;
+  }
+  expect(Math.abs(lowShare - 1 / 3)).toBeLessThan(0.08);
 });
