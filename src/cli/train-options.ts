@@ -18,7 +18,9 @@ import { printWarnings } from './log-options.js';
 import { integerFrom, numberFrom } from './options.js';
 import { loadSettingsFile } from './settings-file.js';
 
-export interface TrainFlags extends Pick<TrainSettings, 'seed' | 'loss' | 'constraints' | 'refit'>, Preparation {
+export interface TrainFlags
+  extends Pick<TrainSettings, 'seed' | 'loss' | 'constraints' | 'refit' | 'noisyCopies'>,
+    Preparation {
   model: string[];
   epochs?: number;
   batch?: number;
@@ -103,6 +105,7 @@ export function addTrainOptions(command: Command, several = false): Command {
     .addOption(choice('--loss <kind>', 'absolute or squared error', ['l1', 'l2'], loss))
     .option('--no-constraints', 'leave out the mechanism constraints and the monotonicity penalty')
     .option('--no-refit', 'keep the fit that left the validation wells out')
+    .option('--no-noisy-copies', 'learn from the wells alone, and not also from copies with noise added to ROP')
     .option('--window <rows>', 'the rows that a network reads', integerFrom(1, MAX_WINDOW_ROWS), windowRows);
   return addPreparationOptions(command)
     .optionsGroup(GROUPS.learners)

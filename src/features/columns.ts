@@ -72,10 +72,39 @@ function parameterColumn(channel: Parameter, name: string, read: (trail: number[
   };
 }
 
+/** Past this, a noisier log teaches nothing more. */
+const MOST_NOISE = 0.5;
+
+function noiseOf({ noise }: History): number {
+  return Math.min(MOST_NOISE, noise);
+}
+
+function timesNoise({ name, channel, read }: Column): Column {
+  return { name: `${name}.by_noise`, channel, read: (view, next) => noiseOf(view.history) * read(view, next) };
+}
+
+const LAST = ropColumn('last', (history) => Math.log(history.row.lastRop));
+const backColumn = (rows: number): Column => ropColumn(`back_${rows}`, (history) => back(history.logRop, rows));
+const medianColumn = (rows: number): Column =>
+  ropColumn(`median_${rows}`, (history) => tailMedian(history.logRop, rows));
+
+/** With these, even a linear model can follow the last metres on a smooth log and a long mean on a noisy one. */
+export const NOISE_COLUMNS: readonly Column[] = [
+  shapeColumn('noise', noiseOf),
+  ...[
+    LAST,
+    backColumn(0),
+    medianColumn(3),
+    medianColumn(100),
+    ropColumn('log_mean_short', (history) => history.meanLogRop[1]),
+    ropColumn('log_mean_long', (history) => history.meanLogRop[3]),
+  ].map(timesNoise),
+];
+
 export const SUMMARY_COLUMNS: readonly Column[] = [
-  ropColumn('last', (history) => Math.log(history.row.lastRop)),
-  ...[0, 1, 2].map((rows) => ropColumn(`back_${rows}`, (history) => back(history.logRop, rows))),
-  ...[3, 5, 10, 100].map((rows) => ropColumn(`median_${rows}`, (history) => tailMedian(history.logRop, rows))),
+  LAST,
+  ...[0, 1, 2].map(backColumn),
+  ...[3, 5, 10, 100].map(medianColumn),
   ropColumn('median_30', (_, view) => quantileOfSorted(view.recent, 0.5)),
   ropColumn('upper_30', (_, view) => quantileOfSorted(view.recent, 0.75)),
   ropColumn('lower_30', (_, view) => quantileOfSorted(view.recent, 0.25)),
@@ -93,6 +122,7 @@ export const SUMMARY_COLUMNS: readonly Column[] = [
   shapeColumn('held', (history) => history.heldShare),
   shapeColumn('dip_cost', (history) => history.dipCost),
   shapeColumn('skipped', (history) => Math.log1p(history.skippedM)),
+  ...NOISE_COLUMNS,
   ...HORIZONS_M.flatMap((metres, i) => [
     standColumn(`mean_${metres}`, (view) => view.slowing[i].mean),
     standColumn(`median_${metres}`, (view) => view.slowing[i].median),

@@ -21,6 +21,7 @@ export const ROP_RATES = [0.3, 0.2, 0.1, 0.07, 0.03] as const;
 const LOG_ROP_RATES = [0.36, 0.18, 0.12, 0.07];
 const ROP_TRAIL_ROWS = 100;
 const PARAMETER_TRAIL_ROWS = 30;
+const NOISE_ROWS = 31;
 /** A row this much slower than the rows before it, as a log ratio, is a dip. */
 const DIP = 0.3;
 /** ROP that moves less than this from row to row, as a log ratio, is being held by an autodriller. */
@@ -39,6 +40,9 @@ export interface History {
   meanLogRop: number[];
   /** Running means of the size of the step in log ROP from row to row. */
   roughness: { fast: number; slow: number };
+  /** The latest sizes of that step, and their median, which a few dips do not move. */
+  steps: Trail;
+  noise: number;
   heldShare: number;
   /** Running mean of the share of time that dips add. */
   dipCost: number;
@@ -60,6 +64,8 @@ function startHistory(row: DepthRow): History {
     meanRop: ROP_RATES.map(() => row.rop),
     meanLogRop: LOG_ROP_RATES.map(() => 0),
     roughness: { fast: 0.1, slow: 0.1 },
+    steps: [],
+    noise: 0,
     heldShare: 0,
     dipCost: 0,
     parameters: perParameter(() => []),
@@ -79,6 +85,8 @@ function addRop(history: History, row: DepthRow, keepRows: number): void {
     const step = Math.abs(value - previous);
     roughness.fast = drift(roughness.fast, step, 0.3);
     roughness.slow = drift(roughness.slow, step, Math.max(0.05, 1 / (history.rows + 5)));
+    extend(history.steps, step, NOISE_ROWS);
+    history.noise = tailMedian(history.steps, NOISE_ROWS);
     history.heldShare = drift(history.heldShare, Number(step < HELD), 0.15);
     history.dipCost = drift(history.dipCost, belowUsual > DIP ? Math.min(5, Math.expm1(belowUsual)) : 0, 0.01);
   }

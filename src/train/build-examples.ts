@@ -26,7 +26,8 @@ function tableOf(widths: Record<keyof Table, number>, make: (width: number, key:
 }
 
 /** Adds one well's examples from `start` on, and returns where they end. */
-function addWell({ rows, warmToM }: Well, recipe: Recipe, table: Table, start: number, limits?: Limits): number {
+function addWell(well: Well, recipe: Recipe, table: Table, start: number, limits?: Limits): number {
+  const { rows, warmToM, madeUpWeights } = well;
   const stream = new FeatureStream(recipe);
   const founder = founderWob(rows);
   const meanRop = rows.reduce((sum, { rop }) => sum + rop, 0) / rows.length;
@@ -41,15 +42,19 @@ function addWell({ rows, warmToM }: Well, recipe: Recipe, table: Table, start: n
     table.window.set(window, count * window.length);
     table.summary.set(summary, count * summary.length);
     table.applied.set(before.applied, count * before.applied.length);
-    table.drivers.set(recipe.raw_target ? absoluteDrivers(next) : driversOf(row, next), count * DRIVER_COUNT);
-    table.belowFounder[count] = (next.readings.wob ?? 0) > founder ? 0 : 1;
+    if (madeUpWeights) table.drivers.fill(Number.NaN, count * DRIVER_COUNT, (count + 1) * DRIVER_COUNT);
+    else {
+      table.drivers.set(recipe.raw_target ? absoluteDrivers(next) : driversOf(row, next), count * DRIVER_COUNT);
+      table.belowFounder[count] = (next.readings.wob ?? 0) > founder ? 0 : 1;
+    }
     const outcomes = [...HORIZONS_M.map((length) => ropAhead(rates, i - 1, length)), rates[i].rop];
     for (const [target, rop] of outcomes.entries()) {
       if (Number.isNaN(rop)) continue;
       const { level } = outlooks[target];
       table.targets[count * TARGET_COUNT + target] = encodeRop(recipe, rop, level);
       // Errors are judged in m/h, where the same log ratio costs more in fast hole.
-      table.weights[count * TARGET_COUNT + target] = recipe.raw_target ? 1 : level / meanRop;
+      const weight = recipe.raw_target ? 1 : level / meanRop;
+      table.weights[count * TARGET_COUNT + target] = weight * (madeUpWeights?.[target] ?? 1);
     }
     count++;
   }

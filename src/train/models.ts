@@ -1,4 +1,4 @@
-import { CORE_COLUMN_NAMES } from '../features/columns.js';
+import { CORE_COLUMN_NAMES, NOISE_COLUMNS, SUMMARY_COLUMNS } from '../features/columns.js';
 import type { Recipe } from '../features/recipe.js';
 import { BINGHAM_COLUMNS, fitBingham } from './bingham.js';
 import type { Examples, FitOptions, Fitted } from './examples.js';
@@ -32,6 +32,17 @@ export interface MemberPlan {
   fit(examples: Examples, options: MemberOptions): Promise<Fitted>;
 }
 
+/** The other summary columns carry from well to well less surely than these, and are held far tighter. */
+const LOOSELY_HELD = [...CORE_COLUMN_NAMES, ...NOISE_COLUMNS.map(({ name }) => name)];
+/** A column at a fifth of its size needs five times the weight, which the ridge charges 25 times as much for. */
+const TIGHT_GAIN = 0.2;
+
+function summaryGains({ summary, raw_target }: Recipe): number[] {
+  const isTight = (name: string): boolean =>
+    !raw_target && !LOOSELY_HELD.includes(name) && SUMMARY_COLUMNS.some((column) => column.name === name);
+  return summary.map(({ name }) => (isTight(name) ? TIGHT_GAIN : 1));
+}
+
 function network(name: NetworkName, defaults: Partial<NetworkSettings> = {}): MemberPlan {
   return {
     name,
@@ -41,7 +52,8 @@ function network(name: NetworkName, defaults: Partial<NetworkSettings> = {}): Me
     async fit(examples, options): Promise<Fitted> {
       const { fitNetwork } = await import('./networks/fit.js');
       const fixed = options.rounds === undefined ? {} : { epochs: options.rounds };
-      return fitNetwork(name, examples, { ...options, ...defaults, ...options.network, ...fixed });
+      const settings = { ...options, ...defaults, ...options.network, ...fixed };
+      return fitNetwork(name, examples, settings, summaryGains(options.recipe));
     },
   };
 }
@@ -63,7 +75,7 @@ function trees(name: TreeName): MemberPlan {
   };
 }
 
-/** In standardised columns. The others carry from well to well less surely than the core, and are held far tighter. */
+/** In standardised columns. */
 const RIDGES = { core: 2000, other: 50_000, applied: 300 };
 
 /** Raw ROP must come from the inputs in full, where a log ratio can safely be shrunk to nothing. */
@@ -77,7 +89,7 @@ const LINEAR: MemberPlan = {
     const { fitLinear } = await import('./linear.js');
     const { summary, applied, raw_target } = options.recipe;
     if (raw_target) return fitLinear(examples, { ...options, ridges: [...summary, ...applied].map(() => RAW_RIDGE) });
-    const ridges = summary.map(({ name }) => (CORE_COLUMN_NAMES.includes(name) ? RIDGES.core : RIDGES.other));
+    const ridges = summary.map(({ name }) => (LOOSELY_HELD.includes(name) ? RIDGES.core : RIDGES.other));
     return fitLinear(examples, { ...options, ridges: [...ridges, ...applied.map(() => RIDGES.applied)] });
   },
 };

@@ -16,6 +16,7 @@ import { scoreHeldOut } from './held-out.js';
 import { DEFAULT_MODEL, type LearnerSettings, MODELS } from './models.js';
 import { groupOverlapping, overlapsIn } from './overlap.js';
 import { inputKindOf } from './prepare/candidates.js';
+import { noisyCopies } from './prepare/noisy-copies.js';
 import { PREPARATION_DEFAULTS, type Preparation } from './prepare/settings.js';
 import { holdOut, type Split } from './split.js';
 import { rowCount, type Well } from './well.js';
@@ -26,6 +27,8 @@ export interface TrainSettings extends Omit<FitOptions, 'validation' | 'onProgre
   windowRows: number;
   /** Whether to fit again on every well, for as long as validation found best. */
   refit: boolean;
+  /** Whether a model with relative inputs and target also learns from noisy copies of the wells. */
+  noisyCopies: boolean;
   onProgress?: (stage: string, done: number, total: number) => void;
 }
 
@@ -38,6 +41,7 @@ export const TRAIN_DEFAULTS: TrainSettings = {
   smoothing: PAPER_SMOOTHING,
   windowRows: DEFAULT_WINDOW_ROWS,
   refit: true,
+  noisyCopies: true,
 };
 
 export interface Trained {
@@ -80,6 +84,12 @@ export function checkPreparation(settings: TrainSettings): void {
   }
 }
 
+/** Only the relative inputs say how noisy a log is. */
+function learnsFromCopies(settings: TrainSettings): boolean {
+  const { noisyCopies, model, target } = settings;
+  return noisyCopies && !MODELS[model][0].equation && target === 'relative' && inputKindOf(settings) !== 'absolute';
+}
+
 async function fitMembers({ fit, validation }: Split, settings: TrainSettings, earlier?: Fit): Promise<Fit | null> {
   const plans = MODELS[settings.model];
   const recipe = fitRecipe(fit, {
@@ -88,8 +98,11 @@ async function fitMembers({ fit, validation }: Split, settings: TrainSettings, e
     readsCodes: plans.every((plan) => plan.kind === 'trees'),
     equation: plans[0].equation?.[settings.target],
   });
-  const [examples, heldOut] = [buildExamples(fit, recipe, recipe.limits), buildExamples(validation, recipe)];
-  if (examples.count < LEAST_EXAMPLES) return null;
+  const copies = learnsFromCopies(settings);
+  const withCopies = (wells: Well[]): Well[] => (copies ? [...wells, ...noisyCopies(wells, settings.seed)] : wells);
+  const examples = buildExamples(withCopies(fit), recipe, recipe.limits);
+  const heldOut = buildExamples(withCopies(validation), recipe);
+  if (examples.count < LEAST_EXAMPLES * (copies ? 2 : 1)) return null;
   if (!examples.weights.some((weight) => weight > 0)) {
     throw new InputError(`--outliers ${settings.outliers} takes every ROP in these wells for an outlier.`);
   }

@@ -6,6 +6,8 @@ export interface Well {
   rows: DepthRow[];
   /** Rows down to this depth only warm the features: they give no example and no score. */
   warmToM?: number;
+  /** For a well whose ROP is made up: what each target counts for. It is no evidence for the constraints. */
+  madeUpWeights?: number[];
 }
 
 export function rowCount(wells: readonly Well[]): number {

@@ -20,10 +20,11 @@ export async function fitNetwork(
   name: NetworkName,
   examples: Examples,
   options: FitOptions & Partial<NetworkSettings>,
+  summaryGains?: number[],
 ): Promise<Fitted> {
   const settings = networkSettings(options);
   if (examples.count === 0) throw new InputError(`There are no examples to train ${name} on.`);
-  const network = { name, shape: examples.shape, settings };
+  const network = { name, shape: examples.shape, settings, summaryGains };
   const constraints = options.constraints && examples.mechanism ? constraintsOf(examples.mechanism) : undefined;
   const objective = { network, loss: options.loss, constraints, count: examples.count };
   const layout = layoutOf(objective);

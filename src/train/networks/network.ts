@@ -12,6 +12,8 @@ export interface Network {
   name: NetworkName;
   shape: ExampleShape;
   settings: NetworkSettings;
+  /** What each summary column is multiplied by. */
+  summaryGains?: number[];
 }
 
 export interface Outputs {
@@ -31,10 +33,12 @@ export function zeroIfMissing(x: tf.Tensor): tf.Tensor {
 }
 
 /** `inputs` are those of the exported file, with the batch first. Any of no width is absent. */
-export function forward(scope: Scope, { name, shape, settings }: Network, inputs: NamedTensors): Outputs {
-  const [window, summary, applied] = [inputs.window, inputs.summary, inputs.applied].map(
+export function forward(scope: Scope, { name, shape, settings, summaryGains }: Network, inputs: NamedTensors): Outputs {
+  const [window, unweighted, applied] = [inputs.window, inputs.summary, inputs.applied].map(
     (input: tf.Tensor | undefined) => input && tf.transpose(tf.reshape(zeroIfMissing(input), [input.shape[0], -1])),
   );
+  const summary =
+    unweighted && summaryGains ? tf.mul(unweighted, tf.tensor(summaryGains, [summaryGains.length, 1])) : unweighted;
   const encoded = ENCODERS[name](scope, tf.split(window as Matrix, shape.windowRows), settings);
   let known = summary ? tf.concat([encoded.context, summary]) : encoded.context;
   const hasHidden = encoded.denseHead || summary || applied;
