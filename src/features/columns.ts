@@ -5,7 +5,7 @@ import { type History, logParameter, PARAMETERS, type Parameter, ROP_RATES } fro
 import { HORIZONS_M } from './horizons.js';
 import { type Outlook, outlooks, trailingLevels } from './outlook.js';
 import type { TrailingSavitzkyGolay } from './savitzky-golay.js';
-import { back, quantileOfSorted, sortedTail, tailMedian } from './trail.js';
+import { back, quantileOfSorted, tailMedian, tailQuantile } from './trail.js';
 
 /** A history at the bottom of a row, with what several columns share worked out once. */
 export interface View {
@@ -15,7 +15,6 @@ export interface View {
   outlooks: Outlook[];
   /** The log of the level that ROP columns are measured from. */
   reference: number;
-  recent: Float64Array;
   slowing: Slowing[];
   /** How far the last reading lies below the rows before it, as a log. */
   shortfall: number;
@@ -31,7 +30,6 @@ export function viewOf(history: History, smoother: TrailingSavitzkyGolay): View 
     smoother,
     outlooks: [...ahead, ahead[0]],
     reference: Math.log(levels[2]),
-    recent: sortedTail(history.logRop, 30),
     slowing,
     shortfall,
   };
@@ -87,6 +85,8 @@ const LAST = ropColumn('last', (history) => Math.log(history.row.lastRop));
 const backColumn = (rows: number): Column => ropColumn(`back_${rows}`, (history) => back(history.logRop, rows));
 const medianColumn = (rows: number): Column =>
   ropColumn(`median_${rows}`, (history) => tailMedian(history.logRop, rows));
+const quantileColumn = (name: string, rows: 30 | 100, share: number): Column =>
+  ropColumn(`${name}_${rows}`, (history) => quantileOfSorted(history.sortedLogRop[rows], share));
 
 /** With these, even a linear model can follow the last metres on a smooth log and a long mean on a noisy one. */
 export const NOISE_COLUMNS: readonly Column[] = [
@@ -95,7 +95,7 @@ export const NOISE_COLUMNS: readonly Column[] = [
     LAST,
     backColumn(0),
     medianColumn(3),
-    medianColumn(100),
+    quantileColumn('median', 100, 0.5),
     ropColumn('log_mean_short', (history) => history.meanLogRop[1]),
     ropColumn('log_mean_long', (history) => history.meanLogRop[3]),
   ].map(timesNoise),
@@ -104,13 +104,14 @@ export const NOISE_COLUMNS: readonly Column[] = [
 export const SUMMARY_COLUMNS: readonly Column[] = [
   LAST,
   ...[0, 1, 2].map(backColumn),
-  ...[3, 5, 10, 100].map(medianColumn),
-  ropColumn('median_30', (_, view) => quantileOfSorted(view.recent, 0.5)),
-  ropColumn('upper_30', (_, view) => quantileOfSorted(view.recent, 0.75)),
-  ropColumn('lower_30', (_, view) => quantileOfSorted(view.recent, 0.25)),
-  ropColumn('max_30', (_, view) => quantileOfSorted(view.recent, 1)),
-  ropColumn('max_5', (history) => quantileOfSorted(sortedTail(history.logRop, 5), 1)),
-  ropColumn('upper_10', (history) => quantileOfSorted(sortedTail(history.logRop, 10), 0.75)),
+  ...[3, 5, 10].map(medianColumn),
+  quantileColumn('median', 100, 0.5),
+  quantileColumn('median', 30, 0.5),
+  quantileColumn('upper', 30, 0.75),
+  quantileColumn('lower', 30, 0.25),
+  quantileColumn('max', 30, 1),
+  ropColumn('max_5', (history) => tailQuantile(history.logRop, 5, 1)),
+  ropColumn('upper_10', (history) => tailQuantile(history.logRop, 10, 0.75)),
   ...ROP_RATES.map((rate, i) => ropColumn(`mean_${rate}`, (history) => Math.log(history.meanRop[i]))),
   ropColumn('sg', (history, view) => view.smoother.value(history.logRop)),
   shapeColumn('sg_slope', (history, view) => view.smoother.slope(history.logRop)),

@@ -1,6 +1,6 @@
 import type { DepthRow } from '../drilling/depth-row.js';
 import { addToConnections, type Connections, noConnections } from './connections.js';
-import { back, drift, extend, type Trail, tailMedian } from './trail.js';
+import { back, drift, extend, slideSorted, type Trail, tailMedian } from './trail.js';
 
 /**
  * The channels that are followed as logs, so that a change reads the same on a light rig and a heavy one. Each is
@@ -19,7 +19,9 @@ export function logParameter(row: Pick<DepthRow, 'readings'>, parameter: Paramet
 export const ROP_RATES = [0.3, 0.2, 0.1, 0.07, 0.03] as const;
 /** The same for the running means of log ROP, one for each horizon. */
 const LOG_ROP_RATES = [0.36, 0.18, 0.12, 0.07];
-const ROP_TRAIL_ROWS = 100;
+/** The longer tails of log ROP are kept in order, which is cheaper than sorting them at every row. */
+const SORTED_ROWS = [30, 100] as const;
+const ROP_TRAIL_ROWS = 101;
 const PARAMETER_TRAIL_ROWS = 30;
 const NOISE_ROWS = 31;
 /** A row this much slower than the rows before it, as a log ratio, is a dip. */
@@ -36,6 +38,7 @@ export interface History {
   rows: number;
   skippedM: number;
   logRop: Trail;
+  sortedLogRop: Record<(typeof SORTED_ROWS)[number], number[]>;
   meanRop: number[];
   meanLogRop: number[];
   /** Running means of the size of the step in log ROP from row to row. */
@@ -61,6 +64,7 @@ function startHistory(row: DepthRow): History {
     rows: 0,
     skippedM: 0,
     logRop: [],
+    sortedLogRop: { 30: [], 100: [] },
     meanRop: ROP_RATES.map(() => row.rop),
     meanLogRop: LOG_ROP_RATES.map(() => 0),
     roughness: { fast: 0.1, slow: 0.1 },
@@ -91,6 +95,7 @@ function addRop(history: History, row: DepthRow, keepRows: number): void {
     history.dipCost = drift(history.dipCost, belowUsual > DIP ? Math.min(5, Math.expm1(belowUsual)) : 0, 0.01);
   }
   extend(logRop, value, Math.max(keepRows, ROP_TRAIL_ROWS));
+  for (const rows of SORTED_ROWS) slideSorted(history.sortedLogRop[rows], logRop, rows);
   history.meanLogRop = LOG_ROP_RATES.map((rate, i) =>
     drift(history.meanLogRop[i], value, Math.max(rate, 1 / history.rows)),
   );

@@ -37,6 +37,15 @@ export function unknownStandPhase(): StandPhase {
 const UNKNOWN = unknownStandPhase();
 const ending = new Float64Array(LENGTHS * SLOTS_PER_M);
 
+/** Over these slots of every length. Both are whole metres, so slots are added in pairs, which halves the wait. */
+function sumOf(phase: StandPhase, from: number, to: number): number {
+  let sum = 0;
+  for (let start = 0; start < phase.length; start += SLOTS) {
+    for (let at = start + from, end = start + to; at < end; at += 2) sum += phase[at] + phase[at + 1];
+  }
+  return sum;
+}
+
 /**
  * Moves on by one metre. `evidence` is how much likelier that metre looks with a connection in it than without.
  * Returns the chance that it had one.
@@ -63,8 +72,7 @@ export function advanceStandPhase(phase: StandPhase, evidence: number): number {
     }
   }
   // Were the sum before taken to be 1, its rounding error would grow with every dip, and swamp a run of 3,000 m.
-  let total = 0;
-  for (let i = 0; i < phase.length; i++) total += phase[i];
+  const total = sumOf(phase, 0, SLOTS);
   const keep = (1 - RESTART) / total;
   for (let i = 0; i < phase.length; i++) phase[i] = keep * phase[i] + RESTART * UNKNOWN[i];
   return (due * evidence) / total;
@@ -82,9 +90,8 @@ export function connectionChances(phase: StandPhase, distancesM: readonly number
   let chance = 0;
   let slot = 0;
   for (const distance of distancesM) {
-    for (; slot < distance * SLOTS_PER_M; slot++) {
-      for (let at = slot; at < phase.length; at += SLOTS) chance += phase[at];
-    }
+    chance += sumOf(phase, slot, distance * SLOTS_PER_M);
+    slot = distance * SLOTS_PER_M;
     chances.push(chance);
   }
   return chances;

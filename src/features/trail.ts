@@ -18,9 +18,18 @@ export function sortedTail(trail: Trail, rows: number): Float64Array {
   return tail.sort();
 }
 
-export function quantileOfSorted(sorted: ArrayLike<number>, share: number): number {
-  if (sorted.length === 0) return Number.NaN;
-  const position = share * (sorted.length - 1);
+/** Keeps `sorted` as the newest `rows` values of the trail in rising order. Call it after each value is added. */
+export function slideSorted(sorted: number[], trail: Trail, rows: number): void {
+  const value = trail[trail.length - 1];
+  let at = sorted.length < rows ? sorted.length : sorted.indexOf(trail[trail.length - 1 - rows]);
+  for (; at > 0 && sorted[at - 1] > value; at--) sorted[at] = sorted[at - 1];
+  for (; at < sorted.length - 1 && sorted[at + 1] < value; at++) sorted[at] = sorted[at + 1];
+  sorted[at] = value;
+}
+
+export function quantileOfSorted(sorted: ArrayLike<number>, share: number, count = sorted.length): number {
+  if (count === 0) return Number.NaN;
+  const position = share * (count - 1);
   const below = Math.floor(position);
   return sorted[below] + (position - below) * (sorted[Math.ceil(position)] - sorted[below]);
 }
@@ -28,17 +37,20 @@ export function quantileOfSorted(sorted: ArrayLike<number>, share: number): numb
 /** Most tails are this short, and sorting them by insertion here is several times faster than making an array. */
 const shortTail = new Float64Array(32);
 
-export function tailMedian(trail: Trail, rows: number): number {
+export function tailQuantile(trail: Trail, rows: number, share: number): number {
   const count = Math.min(rows, trail.length);
-  if (count === 0 || count > shortTail.length) return quantileOfSorted(sortedTail(trail, rows), 0.5);
+  if (count > shortTail.length) return quantileOfSorted(sortedTail(trail, rows), share);
   for (let filled = 0; filled < count; filled++) {
     const value = trail[trail.length - 1 - filled];
     let at = filled;
     for (; at > 0 && shortTail[at - 1] > value; at--) shortTail[at] = shortTail[at - 1];
     shortTail[at] = value;
   }
-  const lower = shortTail[(count - 1) >> 1];
-  return lower + (shortTail[count >> 1] - lower) / 2;
+  return quantileOfSorted(shortTail, share, count);
+}
+
+export function tailMedian(trail: Trail, rows: number): number {
+  return tailQuantile(trail, rows, 0.5);
 }
 
 /** One step of an exponentially weighted mean. */
