@@ -11,7 +11,7 @@ export function back(trail: Trail, rows: number): number {
 }
 
 /** The newest `rows` values, in rising order. */
-export function sortedTail(trail: Trail, rows: number): Float64Array {
+function sortedTail(trail: Trail, rows: number): Float64Array {
   const count = Math.min(rows, trail.length);
   const tail = new Float64Array(count);
   for (let i = 0; i < count; i++) tail[i] = trail[trail.length - count + i];

@@ -1,7 +1,7 @@
 import type { DepthRow } from '../../drilling/depth-row.js';
 import type { Report } from '../../drilling/event.js';
 import { surfaceMseKpa } from '../../drilling/mse.js';
-import { drift, extend, quantileOfSorted, sortedTail, type Trail, tailMedian } from '../../features/trail.js';
+import { drift, extend, type Trail, tailMedian, tailQuantile } from '../../features/trail.js';
 import { percentChange, roundTo } from './figures.js';
 
 /** The textbook response of ROP to WOB and RPM, as powers. Each is offset, since it can read zero. */
@@ -93,7 +93,7 @@ function thresholdFor(watch: RopWatch, change: number, least: number): number {
   const { steps } = watch;
   // Most rows end here, which saves a sort.
   if (change < least) return least;
-  const usual = steps.length < USUAL_ROWS ? FIRST_STEP : quantileOfSorted(sortedTail(steps, KEPT_STEPS), STEP_QUANTILE);
+  const usual = steps.length < USUAL_ROWS ? FIRST_STEP : tailQuantile(steps, KEPT_STEPS, STEP_QUANTILE);
   return Math.max(least, (parametersHeld(watch) ? RANGE_IN_STEPS.held : RANGE_IN_STEPS.moving) * usual);
 }
 
