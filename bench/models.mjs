@@ -39,6 +39,7 @@ const PREPARATIONS = [
   '--inputs both',
   '--loss l2',
   '--no-constraints',
+  '--no-noisy-copies',
   '--target raw',
   '--target raw --loss l2',
 ];

@@ -84,6 +84,33 @@ test('the page follows the rig, switches units, scrolls, and shows names as text
   expect(await page.locator('img').count()).toBe(0);
 });
 
+test('no large figure is cut short, on any screen, in either units or in a wide font', async (context) => {
+  const { rig, url } = await startRig(context, { forecast: { target_depth: '12000 m' } });
+  const { page, shows } = await openPage(context, url);
+  const deeper = (one) => ({ ...one, hole_depth: one.hole_depth + 8000, bit_depth: one.bit_depth + 8000 });
+  await rig.feed(drillingSamples(5).map(deeper));
+  await shows('.forecast .value').toMatch(/^\d\d\.\d m\/h$/);
+  await page.evaluate(() => Object.assign(document.body.style, { fontFamily: 'DejaVu Sans' }));
+  const cutShort = () =>
+    page
+      .locator('.tile > *')
+      .evaluateAll((lines) =>
+        lines.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent),
+      );
+  for (const [width, height] of [
+    [1920, 1080],
+    [1180, 820],
+    [820, 1180],
+    [390, 844],
+  ]) {
+    await page.setViewportSize({ width, height });
+    for (const name of ['Oilfield', 'Metric']) {
+      await page.getByRole('button', { name }).click();
+      await expect.poll(cutShort).toEqual([]);
+    }
+  }
+});
+
 test('stale data, a frozen gateway and a restart each blank the figures, and the page recovers', async (context) => {
   const { rig, config, gateway, url } = await startRig(context, { source: { stale_s: 3 } });
   const { page, shows, text } = await openPage(context, url);

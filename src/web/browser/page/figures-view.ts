@@ -1,13 +1,15 @@
 import { type DisplayUnits, NO_VALUE } from '../../display-units.js';
 import { figure } from '../../figures.js';
 import { inWords } from '../../words.js';
-import { byId, type Child, el, fill } from '../dom.js';
+import { byId, type Child, el, fill, styled } from '../dom.js';
 import { choices, chosenHorizon } from './choices.js';
 import type { Rig } from './rig.js';
 
 /** A bit nearer to the bottom than this is not worth a figure of its own. */
 const OFF_BOTTOM_M = 0.5;
 const LONGEST_IN_MINUTES = 99;
+/** No figure needs to shrink further. A formation's name may, and is cut short instead. */
+const LEAST_SHRINK = 0.6;
 
 function tile(name: string, label: string, value: Child[], note: Child): HTMLElement {
   return el(`.card.tile.${name}`, el('h2', label), el('.value', ...value), el('.note', note));
@@ -82,6 +84,14 @@ function arrivalTile({ forecast, holeDepth }: Rig, goal: 'stand' | 'target', uni
   return tile(goal, `${label}, ${units.length(arrival.depth_m)}`, large(`${likely} ${unit}`), range);
 }
 
+/** How wide a line is depends on the fonts that the screen has, so it is measured. */
+function shrinkToFit(lines: HTMLElement[]): void {
+  const tooLong = lines.filter((line) => line.scrollWidth > line.clientWidth);
+  // Small letters are rounded to whole pixels, so they shrink by a little less than asked.
+  const shares = tooLong.map((line) => (0.96 * line.clientWidth) / line.scrollWidth);
+  for (const [at, line] of tooLong.entries()) styled(line, { '--shrink': Math.max(LEAST_SHRINK, shares[at]) });
+}
+
 export function showFigures(rig: Rig, units: DisplayUnits): void {
   fill(
     byId('figures'),
@@ -92,4 +102,5 @@ export function showFigures(rig: Rig, units: DisplayUnits): void {
     arrivalTile(rig, 'stand', units),
     arrivalTile(rig, 'target', units),
   );
+  shrinkToFit([...document.querySelectorAll<HTMLElement>('.tile > *')]);
 }
