@@ -6,8 +6,9 @@ export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** A number that reads a thousand times larger under the other decimal mark. */
 const EITHER = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
-const GROUPED_BY_COMMAS = /^[+-]?\d{1,3}(,\d{3})+(\.\d*)?$/;
-const GROUPED_BY_POINTS = /^[+-]?\d{1,3}(\.\d{3})+(,\d*)?$/;
+/** No number in thousands begins with a zero, so 0.135 and 0,135 are fractions under either mark. */
+const GROUPED_BY_COMMAS = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
+const GROUPED_BY_POINTS = /^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/;
 /** As bit sizes are written: 8 1/2 or 12-1/4". */
 const FRACTION = /^(\d+)[ -](\d{1,2})\/(2|4|8|16|32)"?$/;
 const NO_VALUE = /^(|-+|—|\/|nan|na|n\/a|#n\/a|none|null|\(null\)|-?1\.#(ind|qnan)\d*)$/i;
