@@ -32,6 +32,17 @@ export interface Verdict {
   fix?: string;
 }
 
+/** One reading logged in two units differs by less than this share, from rounding. */
+const SAME_READING = 0.02;
+
+/** Whether a column's name is as good as the chosen one's, and its values are not the same reading. */
+export function isRival(other: Verdict, chosen: Verdict): boolean {
+  if (other.fault || chosen.candidate.mapped || other.candidate.rank !== chosen.candidate.rank) return false;
+  const differs = (share: number): boolean =>
+    Math.abs(quantile(other.values, share) / quantile(chosen.values, share) - 1) > SAME_READING;
+  return other.values.length > 0 && [0.1, 0.5, 0.9].some(differs);
+}
+
 /** Judges columns by their units and values. */
 export class ColumnJudge {
   readonly operation: Operation = { drilling: false };

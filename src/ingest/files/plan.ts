@@ -1,6 +1,6 @@
 import { CHANNELS, type Channel, type LogRecord, type NumericChannel } from '../../drilling/channels.js';
 import { type Candidate, type Claim, claimColumns } from './candidates.js';
-import { ColumnJudge, type Verdict } from './choose.js';
+import { ColumnJudge, isRival, type Verdict } from './choose.js';
 import type { ClockPlan } from './clock.js';
 import { type Field, RowDecoder } from './decode.js';
 import { guessIndex, lostSeconds, orderOf, type RowOrder, risesAndFalls } from './indexing.js';
@@ -122,6 +122,13 @@ class Planner {
     if (best.fault) {
       this.refuse(best, channel);
       return;
+    }
+    const rival = verdicts.find((verdict) => isRival(verdict, best))?.candidate;
+    if (rival) {
+      const both = `columns "${column.header}" and "${rival.column.header}" both fit ${channel}, and differ`;
+      this.plan.warnings.push(
+        `${both}. "${column.header}" is read; pass ${this.judge.flag(rival, channel)} for the other.`,
+      );
     }
     this.plan.fates[position] = { channel, unit: best.unit?.name ?? null, why: best.why };
     this.plan.fields.push({ name: channel, position, column, unit: best.unit, mark: best.mark });

@@ -139,3 +139,12 @@ test('one well in oilfield, Canadian and Chinese units gives the same rows', asy
   ];
   expect(await well('Hole Depth (feet),ROP (ft_per_hr),WOB (klbs),Flow In (gpm)', oilfield)).toEqual(canadian);
 });
+
+test('of two columns that are named equally well, the choice is told unless they are one reading', async () => {
+  const open = (header: string, second: number) =>
+    openLog(fileOf(`Depth (m),${header}\n${lines(5, (at) => `${1000 + at},30.48,${second}`)}`));
+  expect((await open('ROP (m/h),ROP (ft/h)', 100)).warnings).toEqual([]);
+  expect((await open('ROP (m/h),ROP (ft/h)', 150)).warnings).toEqual([
+    expect.stringMatching(/both fit rop, and differ. "ROP \(m\/h\)" is read; pass --map 'ROP \(ft\/h\)=rop'/),
+  ]);
+});
