@@ -1,7 +1,7 @@
 import type { NumericChannel } from '../drilling/channels.js';
 import type { DepthRow } from '../drilling/depth-row.js';
 import { type Slowing, slowingAhead } from './connections.js';
-import { type History, logParameter, PARAMETERS, type Parameter, ROP_RATES } from './history.js';
+import { type History, logParameter, PARAMETERS, type Parameter, ROP_RATES, type SortedRows } from './history.js';
 import { HORIZONS_M } from './horizons.js';
 import { type Outlook, outlooks, trailingLevels } from './outlook.js';
 import type { TrailingSavitzkyGolay } from './savitzky-golay.js';
@@ -85,7 +85,7 @@ const LAST = ropColumn('last', (history) => Math.log(history.row.lastRop));
 const backColumn = (rows: number): Column => ropColumn(`back_${rows}`, (history) => back(history.logRop, rows));
 const medianColumn = (rows: number): Column =>
   ropColumn(`median_${rows}`, (history) => tailMedian(history.logRop, rows));
-const quantileColumn = (name: string, rows: 30 | 100, share: number): Column =>
+const quantileColumn = (name: string, rows: SortedRows, share: number): Column =>
   ropColumn(`${name}_${rows}`, (history) => quantileOfSorted(history.sortedLogRop[rows], share));
 
 /** With these, even a linear model can follow the last metres on a smooth log and a long mean on a noisy one. */

@@ -21,7 +21,9 @@ export const ROP_RATES = [0.3, 0.2, 0.1, 0.07, 0.03] as const;
 const LOG_ROP_RATES = [0.36, 0.18, 0.12, 0.07];
 /** The longer tails of log ROP are kept in order, which is cheaper than sorting them at every row. */
 const SORTED_ROWS = [30, 100] as const;
-const ROP_TRAIL_ROWS = 101;
+export type SortedRows = (typeof SORTED_ROWS)[number];
+/** A sorted tail also needs the value that has just left it. */
+const ROP_TRAIL_ROWS = Math.max(...SORTED_ROWS) + 1;
 const PARAMETER_TRAIL_ROWS = 30;
 const NOISE_ROWS = 31;
 /** A row this much slower than the rows before it, as a log ratio, is a dip. */
@@ -38,7 +40,7 @@ export interface History {
   rows: number;
   skippedM: number;
   logRop: Trail;
-  sortedLogRop: Record<(typeof SORTED_ROWS)[number], number[]>;
+  sortedLogRop: Record<SortedRows, number[]>;
   meanRop: number[];
   meanLogRop: number[];
   /** Running means of the size of the step in log ROP from row to row. */

@@ -84,7 +84,7 @@ export function skipStandPhase(phase: StandPhase, metres: number): void {
   else for (let i = 0; i < metres; i++) advanceStandPhase(phase, 1);
 }
 
-/** The chance of a connection within each of the rising `distancesM`. */
+/** The chance of a connection within each of the rising `distancesM`, which are whole metres. */
 export function connectionChances(phase: StandPhase, distancesM: readonly number[]): number[] {
   const chances: number[] = [];
   let chance = 0;

@@ -47,16 +47,9 @@ export function learnLinear(
   for (let i = 0; i < width; i++) {
     const weighted = weight * x[i];
     moments[i] = memory * moments[i] + weighted * target;
-    // The first sweep shares this pass over the row.
-    let residual = moments[i] - ridge * coefficients[i];
-    for (let j = 0, at = i * width; j < width; j++, at++) {
-      const sum = memory * gram[at] + weighted * x[j];
-      gram[at] = sum;
-      residual -= sum * coefficients[j];
-    }
-    coefficients[i] += residual / (gram[i * width + i] + ridge);
+    for (let j = 0, at = i * width; j < width; j++, at++) gram[at] = memory * gram[at] + weighted * x[j];
   }
-  for (let sweep = 1; sweep < SWEEPS; sweep++) {
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
     for (let i = 0; i < width; i++) {
       let residual = moments[i] - ridge * coefficients[i];
       for (let j = 0, at = i * width; j < width; j++, at++) residual -= gram[at] * coefficients[j];

@@ -34,8 +34,10 @@ export interface MemberPlan {
 
 /** The other summary columns carry from well to well less surely than these, and are held far tighter. */
 const LOOSELY_HELD = [...CORE_COLUMN_NAMES, ...NOISE_COLUMNS.map(({ name }) => name)];
-/** A column at a fifth of its size needs five times the weight, which the ridge charges 25 times as much for. */
-const TIGHT_GAIN = 0.2;
+/** The linear member's, in standardised columns. */
+const RIDGES = { core: 2000, other: 50_000, applied: 300 };
+/** A network has one ridge. A smaller column needs a larger weight, which the ridge charges for by its square. */
+const TIGHT_GAIN = Math.sqrt(RIDGES.core / RIDGES.other);
 
 function summaryGains({ summary, raw_target }: Recipe): number[] {
   const isTight = (name: string): boolean =>
@@ -74,9 +76,6 @@ function trees(name: TreeName): MemberPlan {
     },
   };
 }
-
-/** In standardised columns. */
-const RIDGES = { core: 2000, other: 50_000, applied: 300 };
 
 /** Raw ROP must come from the inputs in full, where a log ratio can safely be shrunk to nothing. */
 const RAW_RIDGE = 30;
