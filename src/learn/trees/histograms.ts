@@ -16,7 +16,6 @@ export class Histograms {
   readonly starts: Int32Array;
   private readonly bundles: Bundle[];
   private readonly bundled: Uint8Array;
-  private readonly values: Float64Array;
   private readonly unused: Float64Array[] = [];
 
   constructor(
@@ -29,26 +28,24 @@ export class Histograms {
     this.starts = new Int32Array(table.edges.length + 1);
     for (const [column, edges] of table.edges.entries())
       this.starts[column + 1] = this.starts[column] + edges.length + 1;
-    this.values = new Float64Array(table.rows);
   }
 
   /** The histogram of these rows, whose packed sum is `total`. Only the given columns are filled. */
   build(rows: Int32Array, packed: Float64Array, total: number, columns: Int32Array): Float64Array {
-    const { starts, values, table } = this;
+    const { starts, table } = this;
     const histogram = this.unused.pop() ?? new Float64Array(starts[starts.length - 1]);
-    for (let i = 0; i < rows.length; i++) values[i] = packed[rows[i]];
     const plain = this.bundles.length > 0 ? columns.filter((column) => !this.bundled[column]) : columns;
     let done = 0;
     for (; done + GROUP <= plain.length; done += GROUP) {
-      sumGroup(table, plain, done, rows, values);
+      sumGroup(table, plain, done, rows, packed);
       for (let i = 0; i < GROUP; i++) this.collect(histogram, plain[done + i], i * BINS);
     }
     for (; done < plain.length; done++) {
-      sumOne(table.codes[plain[done]], rows, values);
+      sumOne(table.codes[plain[done]], rows, packed);
       this.collect(histogram, plain[done], 0);
     }
     for (const bundle of this.bundles) {
-      sumOne(bundle.codes, rows, values);
+      sumOne(bundle.codes, rows, packed);
       for (const { column, usualBin, offset } of bundle.members) {
         const unusual = this.collect(histogram, column, offset);
         histogram[starts[column] + usualBin] = total - unusual;
@@ -88,7 +85,7 @@ function sumGroup(
   columns: Int32Array,
   first: number,
   rows: Int32Array,
-  values: Float64Array,
+  packed: Float64Array,
 ): void {
   const codes = table.allCodes;
   const a = Math.imul(columns[first], table.rows);
@@ -101,7 +98,7 @@ function sumGroup(
   const h = Math.imul(columns[first + 7], table.rows);
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
-    const value = values[i];
+    const value = packed[row];
     SUMS[codes[(a + row) | 0]] += value;
     SUMS[BINS + codes[(b + row) | 0]] += value;
     SUMS[2 * BINS + codes[(c + row) | 0]] += value;
@@ -113,6 +110,6 @@ function sumGroup(
   }
 }
 
-function sumOne(codes: Uint8Array, rows: Int32Array, values: Float64Array): void {
-  for (let i = 0; i < rows.length; i++) SUMS[codes[rows[i]]] += values[i];
+function sumOne(codes: Uint8Array, rows: Int32Array, packed: Float64Array): void {
+  for (let i = 0; i < rows.length; i++) SUMS[codes[rows[i]]] += packed[rows[i]];
 }
