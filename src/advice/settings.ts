@@ -1,9 +1,7 @@
 import { z } from 'zod';
+import { adviceLimitsSchema } from '../drilling/advice-limits.js';
 import type { NumericChannel } from '../drilling/channels.js';
 import { canonicalValue, quantity } from '../drilling/quantity.js';
-
-const rpm = z.number().min(1).max(600);
-const wob = (example: string): z.ZodString => quantity('wob', example, [1, 1500]);
 
 const motorSchema = z.strictObject({
   flow: quantity('flow_in', '600 gpm', [10, 12_000]).describe('A flow from its data sheet, such as `600 gpm`.'),
@@ -39,21 +37,7 @@ export const forecastSettingsSchema = z
       .max(240)
       .optional()
       .describe('The usual length of a connection. It is used until connections have been timed.'),
-    min_wob: wob('10 klbf').optional().describe('Advice never goes below this WOB, such as `10 klbf`.'),
-    max_wob: wob('35 klbf')
-      .optional()
-      .describe('Advice never goes above this WOB, such as `35 klbf` or `16 tonne`, and is worded in its unit.'),
-    min_rpm: rpm.optional().describe('Advice never goes below this surface RPM.'),
-    max_rpm: rpm.optional().describe('Advice never goes above this surface RPM.'),
-    max_rop: quantity('rop', '200 ft/h', [1, 1500])
-      .optional()
-      .describe('Advice never raises the ROP cap above this, such as `200 ft/h`.'),
-    max_torque: quantity('torque', '25 kft.lbf', [0.1, 200])
-      .optional()
-      .describe('Advice never goes above this surface torque, such as `25 kft.lbf`.'),
-    max_diff_pressure: quantity('diff_pressure', '700 psi', [50, 70_000])
-      .optional()
-      .describe('Advice never goes above this differential pressure, such as `700 psi`.'),
+    ...adviceLimitsSchema.shape,
     motor: motorSchema.optional().describe('The mud motor, for downhole MSE.'),
   })
   .refine(({ min_wob = '', max_wob = '' }) => !(canonicalValue('wob', min_wob) >= canonicalValue('wob', max_wob)), {

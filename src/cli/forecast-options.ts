@@ -40,7 +40,10 @@ export function addRigOptions(command: Command): Command {
     .option('--min-wob <weight>', "the least WOB to advise, such as '10 klbf'")
     .option('--max-wob <weight>', "the most WOB to advise, such as '35 klbf' or '16 tonne'")
     .option('--min-rpm <n>', 'the least RPM to advise', numberFrom(1, 600))
-    .option('--max-rpm <n>', 'the most RPM to advise', numberFrom(1, 600));
+    .option('--max-rpm <n>', 'the most RPM to advise', numberFrom(1, 600))
+    .option('--max-rop <rate>', "the highest ROP cap to advise, such as '200 ft/h'")
+    .option('--max-torque <torque>', "the most torque to advise, such as '25 kft.lbf'")
+    .option('--max-diff-pressure <pressure>', "the most differential pressure to advise, such as '700 psi'");
 }
 
 export function addForecastOptions(command: Command): Command {
@@ -49,11 +52,7 @@ export function addForecastOptions(command: Command): Command {
     .option('--no-adapt', "give the model's own forecasts, with no learning from this well")
     .option('--plan <file>', "a plan to follow, from `rigcast plan` (default: the config's)")
     .option('--target-depth <depth>', "the depth to give a time to, such as '10500 ft'");
-  return addRigOptions(command)
-    .option('--max-rop <rate>', "the highest ROP cap to advise, such as '200 ft/h'")
-    .option('--max-torque <torque>', "the most torque to advise, such as '25 kft.lbf'")
-    .option('--max-diff-pressure <pressure>', "the most differential pressure to advise, such as '700 psi'")
-    .option('--bit-size <size>', "for MSE, where the log has none, such as '12 1/4 in'");
+  return addRigOptions(command).option('--bit-size <size>', "for MSE, where the log has none, such as '12 1/4 in'");
 }
 
 /** Lays flags over the config's settings. A flag has its key's name, with dashes. */

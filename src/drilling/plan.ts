@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { adviceLimitsSchema } from './advice-limits.js';
 import { NUMERIC_FACTS } from './channels.js';
-import { quantity } from './quantity.js';
 import { MAX_WELL_NAME } from './well.js';
 
 export const PLAN_FORMAT = 'rigcast-plan';
@@ -47,14 +47,6 @@ const intervalSchema = z.object({
   roadmap: roadmapSchema.nullable(),
 });
 
-/** As the config's `forecast` has them, so that advice is worded in the engineer's unit. */
-const limitsSchema = z.object({
-  min_wob: quantity('wob', '10 klbf', [1, 1500]).max(40).optional(),
-  max_wob: quantity('wob', '35 klbf', [1, 1500]).max(40).optional(),
-  min_rpm: z.number().min(1).max(600).optional(),
-  max_rpm: z.number().min(1).max(600).optional(),
-});
-
 export const planSchema = z
   .object({
     format: z.literal(PLAN_FORMAT),
@@ -65,7 +57,7 @@ export const planSchema = z
     from_m: depth,
     target_m: depth,
     tops: z.array(z.object({ name, depth_m: depth })).max(PLAN_LIMITS.tops),
-    limits: limitsSchema,
+    limits: adviceLimitsSchema,
     /** Null where they were only assumed. */
     stand_m: z.number().min(5).max(60).nullable(),
     connection_minutes: z.number().min(0).max(240).nullable(),

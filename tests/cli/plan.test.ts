@@ -28,10 +28,12 @@ test('plan writes a plan, a table and a report, and predict and report follow it
   const { cwd, offsets, next } = field();
   writeFileSync(join(cwd, 'tops.csv'), `formation,depth [m]\n=Shale,1000\n${MARKUP},1130\n`);
   const outputs = ['-o', 'W-4.plan', '--csv', 'plan.csv', '--report', 'plan.html', '--report-units', 'oilfield'];
-  const plan = await rigcastJson(['plan', ...offsets, ...DEPTHS, '--tops', 'tops.csv', ...outputs], { cwd });
+  const limits = ['--max-rop', '60 m/h', '--max-torque', '25 kN.m', '--max-diff-pressure', '5000 kPa'];
+  const plan = await rigcastJson(['plan', ...offsets, ...DEPTHS, '--tops', 'tops.csv', ...limits, ...outputs], { cwd });
   const meanPace = (1 / 18 + 1 / 20 + 1 / 22) / 3;
   expect(plan).toMatchObject({
     well: 'W-4',
+    limits: { max_rop: '60 m/h', max_torque: '25 kN.m', max_diff_pressure: '5000 kPa' },
     on_bottom_h: { expected: expect.closeTo(meanPace * 470, 1) },
     left_out_error_pct: expect.closeTo(10, -1),
   });

@@ -105,15 +105,38 @@ test('a plan that comes between wells names the next one, and not the one that i
 
 test("the tighter of the rig's and the plan's limits hold", async () => {
   const plan = await knownPlanFrom([rowsFrom(1000, 1400, () => ({ rop: 20 }))], {
-    limits: { min_wob: '12 tonne', max_wob: '30 klbf', max_rpm: 200 },
+    limits: { min_wob: '12 tonne', max_wob: '30 klbf', max_rpm: 200, max_rop: '100 ft/h', max_torque: '25 kft.lbf' },
   });
-  const rig = { adapt: true, target_depth: '900 m', min_wob: '20 kN', max_wob: '100 kN', max_rpm: 250 };
+  const rig = {
+    adapt: true,
+    target_depth: '900 m',
+    min_wob: '20 kN',
+    max_wob: '100 kN',
+    max_rpm: 250,
+    max_rop: '40 m/h',
+    max_torque: '30 kN.m',
+  };
   expect(settingsUnder(rig, plan)).toMatchObject({
     target_depth: '1400.0000 m',
     min_wob: '20 kN',
     max_wob: '100 kN',
     max_rpm: 200,
+    max_rop: '100 ft/h',
+    max_torque: '30 kN.m',
   });
+});
+
+test("a plan's limits of ROP, torque and pressure reach the advice, in the plan's units", async () => {
+  const rows = rowsFrom(1000, 1400, () => ({
+    rop: 20,
+    readings: { wob: 90, rpm: 120, torque: 9, diff_pressure: 900 },
+  }));
+  const limits = { max_rop: '100 ft/h', max_torque: '25 kft.lbf', max_diff_pressure: '700 psi' };
+  const { advice } = followed(await knownPlanFrom([rows], { limits }), rowsOf(rows.slice(0, 5))).at(1005);
+  expect(advice.room.map(({ control }) => control).sort()).toEqual(['diff_pressure', 'rop', 'torque']);
+  expect(advice.message).toContain(
+    'ROP has 34.4 ft/h of room. Diff pressure has 569 psi of room. Torque has 18.4 kft.lbf',
+  );
 });
 
 test('the library follows a stored plan of version 1', async () => {

@@ -1,3 +1,5 @@
+import type { AdviceLimits } from '../../drilling/advice-limits.js';
+import type { NumericChannel } from '../../drilling/channels.js';
 import type { KnownPlan } from '../../drilling/plan.js';
 import { canonicalValue } from '../../drilling/quantity.js';
 import type { PlanStanding } from '../../messages/forecast.js';
@@ -52,21 +54,38 @@ function tighter<Limit>(
   return [rising(lows).findLast((low) => high === undefined || size(low) < size(high)), high];
 }
 
+/** Every limit is named here, so one that is added to the schema cannot be forgotten. */
+function tighterLimits(
+  rig: AdviceLimits,
+  well: AdviceLimits,
+): { [Key in keyof Required<AdviceLimits>]: AdviceLimits[Key] } {
+  const sizeAs =
+    (channel: NumericChannel) =>
+    (text: string): number =>
+      canonicalValue(channel, text);
+  const lower = (channel: 'rop' | 'torque' | 'diff_pressure'): string | undefined =>
+    tighter([], [rig[`max_${channel}`], well[`max_${channel}`]], sizeAs(channel))[1];
+  const [min_wob, max_wob] = tighter([rig.min_wob, well.min_wob], [rig.max_wob, well.max_wob], sizeAs('wob'));
+  const [min_rpm, max_rpm] = tighter([rig.min_rpm, well.min_rpm], [rig.max_rpm, well.max_rpm], Number);
+  return {
+    min_wob,
+    max_wob,
+    min_rpm,
+    max_rpm,
+    max_rop: lower('rop'),
+    max_torque: lower('torque'),
+    max_diff_pressure: lower('diff_pressure'),
+  };
+}
+
 /** A rig's settings while it follows a plan. A config's target is often the last well's, so the plan's outranks it. */
 export function settingsUnder(
   settings: ForecastSettings,
   { target_m, limits, stand_m, connection_minutes }: KnownPlan,
 ): ForecastSettings {
-  const [min_wob, max_wob] = tighter([settings.min_wob, limits.min_wob], [settings.max_wob, limits.max_wob], (text) =>
-    canonicalValue('wob', text),
-  );
-  const [min_rpm, max_rpm] = tighter([settings.min_rpm, limits.min_rpm], [settings.max_rpm, limits.max_rpm], Number);
   return {
     ...settings,
-    min_wob,
-    max_wob,
-    min_rpm,
-    max_rpm,
+    ...tighterLimits(settings, limits),
     target_depth: `${target_m.toFixed(4)} m`,
     stand_length: settings.stand_length ?? (stand_m === null ? undefined : `${stand_m} m`),
     connection_minutes: settings.connection_minutes ?? connection_minutes ?? undefined,

@@ -2,6 +2,7 @@ import { basename, extname, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parsePlan } from '../../advice/plan/open.js';
 import { canonicalSetting } from '../../advice/settings.js';
+import { adviceLimitsSchema } from '../../drilling/advice-limits.js';
 import { isPhysical } from '../../drilling/channels.js';
 import { DISPLAY_SETS, type DisplaySet, DisplayUnits } from '../../drilling/display-units.js';
 import { canonicalValue } from '../../drilling/quantity.js';
@@ -124,11 +125,12 @@ function check({ output, report, csv, fromDepth, toDepth, flat = [], interval = 
 
 /** The limits and times that a rig's settings also have are checked as those are. */
 async function rigSettings(flags: Flags): Promise<Pick<PlanRequest, 'limits' | 'standM' | 'connectionMinutes'>> {
-  const { min_wob, max_wob, min_rpm, max_rpm, stand_length, connection_minutes } = (
-    await replayFrom({ ...flags, adapt: true })
-  ).forecast;
-  const standM = canonicalSetting('hole_depth', stand_length) ?? undefined;
-  return { limits: { min_wob, max_wob, min_rpm, max_rpm }, standM, connectionMinutes: connection_minutes };
+  const { forecast } = await replayFrom({ ...flags, adapt: true });
+  return {
+    limits: adviceLimitsSchema.parse(forecast),
+    standM: canonicalSetting('hole_depth', forecast.stand_length) ?? undefined,
+    connectionMinutes: forecast.connection_minutes,
+  };
 }
 
 async function plan(paths: string[], flags: Flags): Promise<void> {
