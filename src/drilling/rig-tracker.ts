@@ -19,7 +19,7 @@ import { forgetSilence, watchAllFrozen, watchFrozen, watchRanges, watchSilence, 
 import { type Thresholds, withDefaultThresholds } from './thresholds.js';
 import { DEFAULT_RIG, Gathered, type Tracker, type TrackerOutput, type TrackerSettings } from './tracker.js';
 import { copyCheckpoint, newCheckpoint, type TrackerCheckpoint } from './tracker-checkpoint.js';
-import { noteRow, type Place } from './well.js';
+import { noteRow, offerName, type Place } from './well.js';
 
 export type { RigState, TrackerCheckpoint };
 
@@ -102,6 +102,11 @@ export class RigTracker implements Tracker {
   /** Says that samples were missed, however short the silence. The next sample reports a `data_gap`. */
   declareGap(): void {
     this.memory.gapDeclared = this.memory.clock.time !== null;
+  }
+
+  /** Offers a name to a well that has none and has made no hole, or to one that the next sample begins. */
+  offerName(name: string | undefined): void {
+    offerName(this.memory.run.well, name, this.rig);
   }
 
   /** What is wrong with the sensors, or stops the rows, now. */

@@ -27,6 +27,8 @@ export interface WellMemory {
   silenceS: number;
   /** The last name that was made up for a well with rows, and how many wells have had it. */
   madeUp: { stem: string; count: number };
+  /** A plan's name for the next well that has none. It is offered with each sample, so no checkpoint keeps it. */
+  offered?: string;
 }
 
 export function noWell(): WellMemory {
@@ -48,7 +50,21 @@ export function isMadeUpName(name: string, rig: string): boolean {
   return name.startsWith(rig) && /^(-\d{4}-\d\d-\d\d)?(-\d+)?$/.test(name.slice(rig.length));
 }
 
+/** Returns whether the well took the name on offer. The last well's name would join two holes, so it is not taken. */
+function takeOfferedName(well: WellMemory): boolean {
+  if (well.offered === undefined || well.offered === well.drilled.name) return false;
+  well.name = well.given = well.offered;
+  return true;
+}
+
+/** A well takes an offered name only before its first row, so that all of its rows are kept under one name. */
+export function offerName(well: WellMemory, name: string | undefined, rig: string): void {
+  well.offered = name;
+  if (name !== undefined && well.name !== well.drilled.name && isMadeUpName(well.name, rig)) takeOfferedName(well);
+}
+
 function makeUpName(well: WellMemory, rig: string, time: number | null): string {
+  if (takeOfferedName(well)) return well.name;
   const stem = defaultWellName(rig, time);
   const count = stem === well.madeUp.stem ? well.madeUp.count + 1 : 1;
   well.madeUp = { stem, count };

@@ -238,7 +238,8 @@ export class Pipeline {
     const { id, sample, afterBreak } = numbered;
     reached.sample = id;
     if (afterBreak) tracker.declareGap();
-    const output = tracker.push(this.following.named(sample, tracker.place.well));
+    tracker.offerName(this.following.nameFor(sample));
+    const output = tracker.push(sample);
     const ended = this.spans.follow(id, tracker);
     if (isNew) this.give({ kind: 'sample', id, sample, afterBreak, span: this.spans.open as StateSpan });
     if (ended) this.inTurn({ kind: 'state', span: ended });

@@ -12,15 +12,16 @@ const hardBelow =
   (depth: number) => ({ rop: factor * (depth > 1600 ? 8 : 40), readings: { wob: 90, rpm: 120 } });
 
 function followed(plan, feed: (pipeline: Pipeline) => void) {
-  const given = { row: [], forecast: [], event: [] };
+  const given = { row: [], forecast: [], event: [], state: [] };
   const pipeline = new Pipeline({ rig: 'rig-7', forecast: { connection_minutes: 0 } }, (record) =>
-    given[record.kind]?.push(record[record.kind]),
+    given[record.kind]?.push(record[record.kind] ?? record.span),
   );
   pipeline.setPlan(plan);
   feed(pipeline);
   void pipeline.end();
   const at = (depth: number) => given.forecast.findLast(({ depth_m }) => depth_m === depth);
-  return { ...given, at, news: given.event.map(({ type }) => type).filter((type) => type.startsWith('plan_')) };
+  const wells = [...new Set(Object.values(given).flatMap((records) => records.map(({ well }) => well)))];
+  return { ...given, at, wells, news: given.event.map(({ type }) => type).filter((type) => type.startsWith('plan_')) };
 }
 
 const rowsOf = (rows: WellRow[]) => (pipeline: Pipeline) => {
@@ -93,7 +94,7 @@ test('a plan that comes between wells names the next one, and not the one that i
     hole_depth: one.hole_depth - 900,
     bit_depth: one.bit_depth - 900,
   }));
-  const { forecast, news } = followed(null, (pipeline) => {
+  const { forecast, news, wells } = followed(null, (pipeline) => {
     for (const sample of samples) pipeline.take(sample);
     pipeline.setPlan(plan);
     for (const sample of [...idle, ...moved]) pipeline.take(sample);
@@ -101,6 +102,21 @@ test('a plan that comes between wells names the next one, and not the one that i
   expect(news).toEqual(['plan_started']);
   expect(forecast[19]).toMatchObject({ depth_m: 1020, well: 'rig-7-2026-01-01' });
   expect(forecast.at(-1)).toMatchObject({ depth_m: 120, well: 'New 1', plan: { id: plan.id } });
+  expect(wells).toEqual(['rig-7-2026-01-01', 'New 1']);
+});
+
+test.each([
+  ['before its first sample', 0, 'New 1'],
+  ['in mid-well', 100, 'rig-7-2026-01-01'],
+])('a well with no name stays one well when its plan comes %s', async (_, taken, name) => {
+  const plan = await knownPlanFrom([rowsFrom(1000, 1400, () => ({ rop: 20 }))]);
+  const { at, news, wells } = followed(null, (pipeline) => {
+    for (const [count, sample] of drillingSamples(20).entries()) {
+      if (count === taken) pipeline.setPlan(plan);
+      pipeline.take(sample);
+    }
+  });
+  expect({ wells, news, id: at(1020).plan.id }).toEqual({ wells: [name], news: ['plan_started'], id: plan.id });
 });
 
 test("the tighter of the rig's and the plan's limits hold", async () => {

@@ -51,14 +51,11 @@ export class PlanFollower {
       this.progress = { id: plan.id, state: 'waiting', well: null, run: 0, standing: firstStanding() };
   }
 
-  /** Gives the plan's name to a well that has only a made-up one. A well that is finished already keeps its own. */
-  named(sample: Sample, well: string): Sample {
+  /** The plan's name for a well that begins at this sample, unless the rig names its wells itself. */
+  nameFor({ well, hole_depth, bit_depth }: Sample): string | undefined {
     const { plan, progress } = this;
-    if (!plan || !progress || sample.well !== undefined || !(well === '' || isMadeUpName(well, this.rig)))
-      return sample;
-    const isNext = well !== this.drilledWell && Number(sample.hole_depth ?? sample.bit_depth) < plan.target_m;
-    const applies = progress.state === 'waiting' ? isNext : progress.state === 'following' && well === progress.well;
-    return applies ? { ...sample, well: plan.well } : sample;
+    const waits = plan && progress?.state === 'waiting' && Number(hole_depth ?? bit_depth) < plan.target_m;
+    return waits && well === undefined ? plan.well : undefined;
   }
 
   /** Null unless the row is of the plan's well. It is given the plan's formation if it has none. */
