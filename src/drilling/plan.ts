@@ -88,6 +88,12 @@ export type Roadmap = z.infer<typeof roadmapSchema>;
 export type Top = Plan['tops'][number];
 export type Alignment = (typeof ALIGNMENTS)[number];
 
+export const PLAN_ID_DIGITS = 8;
+export const planIdSchema = z
+  .string()
+  .min(1)
+  .max(MAX_WELL_NAME + 1 + PLAN_ID_DIGITS);
+
 /** A plan as it was read from a file. */
 export interface KnownPlan extends Plan {
   /** Its well's name, and the first eight digits of the file's SHA-256. */

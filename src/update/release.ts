@@ -1,6 +1,6 @@
 import { type KeyObject, sign, verify } from 'node:crypto';
 import { z } from 'zod';
-import { PLAN_LIMITS } from '../drilling/plan.js';
+import { PLAN_LIMITS, planIdSchema } from '../drilling/plan.js';
 import { messageOf } from '../errors.js';
 import { MAX_BUNDLE_BYTES } from '../infer/manifest.js';
 import { sha256, splitFile } from './chunks.js';
@@ -31,7 +31,7 @@ const orderSchema = z.discriminatedUnion('action', [
   z.object({ action: z.literal('rollback'), model: modelIdSchema.nullable() }),
   z.object({
     action: z.literal('plan'),
-    file: signedFileSchema.extend({ bytes: z.int().min(1).max(PLAN_LIMITS.bytes) }),
+    file: signedFileSchema.extend({ id: planIdSchema, bytes: z.int().min(1).max(PLAN_LIMITS.bytes) }),
   }),
 ]);
 

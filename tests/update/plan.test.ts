@@ -31,7 +31,8 @@ test("a released plan replaces the config's, shows on the page, survives a kill 
   expect(rig.forecast.at(-1)).toMatchObject({ well: 'W-1', plan: { ahead_h: expect.closeTo(0, 1) } });
 
   const sent = await rigcastJson(['release', await planFile('Slower', 10), ...scene.flags, '--wait']);
-  expect(sent.rigs).toMatchObject([{ state: 'active' }]);
+  expect(sent.rigs).toMatchObject([{ state: 'active', model: sent.model }]);
+  expect(sent.model).toMatch(/^Slower-/);
   const { page, shows } = await openPage(context, await gateway.httpUrl());
   await shows('#plan').toContain('Plan Slower, to 1,400 m');
   await scene.drill(10);
@@ -42,7 +43,7 @@ test("a released plan replaces the config's, shows on the page, survives a kill 
   await scene.drill(10);
   const { plan, well, run } = rig.forecast.at(-1);
   expect({ ...plan, well, run }).toMatchObject({
-    id: expect.stringMatching(/^Slower-/),
+    id: sent.model,
     ahead_h: expect.closeTo(40 / 10 - 40 / 60, 0),
     well: 'W-1',
     run: 1,

@@ -1,6 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { type KnownPlan, PLAN_FORMAT, PLAN_LIMITS, PLAN_VERSION, planSchema } from '../../drilling/plan.js';
+import {
+  type KnownPlan,
+  PLAN_FORMAT,
+  PLAN_ID_DIGITS,
+  PLAN_LIMITS,
+  PLAN_VERSION,
+  planSchema,
+} from '../../drilling/plan.js';
 import { InputError } from '../../errors.js';
 
 function checkSize(bytes: number, source: string): void {
@@ -27,7 +34,7 @@ export function parsePlan(bytes: Uint8Array, source: string): KnownPlan {
   const result = planSchema.safeParse(content);
   if (result.success) {
     const digest = createHash('sha256').update(bytes).digest('hex');
-    return { ...result.data, id: `${result.data.well}-${digest.slice(0, 8)}` };
+    return { ...result.data, id: `${result.data.well}-${digest.slice(0, PLAN_ID_DIGITS)}` };
   }
   const [{ path, message }] = result.error.issues;
   throw new InputError(`${source} is not a sound plan: ${path.join('.')}: ${message}`);

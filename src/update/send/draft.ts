@@ -34,7 +34,7 @@ export function modelContent(path: string, trial: boolean): Content {
 export function planContent(path: string): Content {
   const { id } = openPlan(path);
   const bytes = readFileSync(path);
-  return { order: { action: 'plan', file: describeFile(bytes, `plan-${id.slice(-8)}`) }, file: { path, bytes } };
+  return { order: { action: 'plan', file: describeFile(bytes, id) }, file: { path, bytes } };
 }
 
 /** Writes a release for a USB stick. The key's file is never overwritten. */
