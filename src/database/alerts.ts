@@ -5,6 +5,7 @@ import type { EventMessage } from '../messages/topics.js';
 import { insert, type Queries, type Value } from './database.js';
 import type { Filed } from './records.js';
 import type { Roster } from './roster.js';
+import { clearPassedLosses, END_WILL_COME, endWillCome } from './unended-alerts.js';
 
 /** An alert that a rig sends again, and that is this much older than the rig's present, is history and rouses nobody. */
 const HISTORY_MS = 86_400_000;
@@ -75,7 +76,7 @@ export async function storeAlerts(
         subject: subjectOf(entry, message),
         time_ms,
         received_ms: now,
-        cleared_ms: old && !entry?.clearedBy ? time_ms : null,
+        cleared_ms: old && !(entry?.clearedBy && endWillCome(message)) ? time_ms : null,
         webhook: settings.webhook && !old ? 'due' : null,
       };
     });
@@ -93,6 +94,7 @@ export async function storeAlerts(
       JSON.parse(key),
     );
   }
+  await clearPassedLosses(tx, fresh);
   return alerts.length;
 }
 
@@ -116,7 +118,7 @@ async function readAlerts(db: Queries, chosen: string, values: Value[]): Promise
 
 const WHERE_OF = {
   open: OPEN,
-  standing: `cleared_ms IS NULL AND acknowledged_ms IS NOT NULL AND type IN ${typeList(CONDITIONS.map(([type]) => type))}`,
+  standing: `cleared_ms IS NULL AND acknowledged_ms IS NOT NULL AND type IN ${typeList(CONDITIONS.map(([type]) => type))} AND ${END_WILL_COME}`,
   past: `NOT (${OPEN})`,
 };
 

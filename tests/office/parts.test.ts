@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Batch, Filer } from '../../src/collect/filer.js';
 import { parseMessage } from '../../src/collect/parse.js';
 import { Rigs } from '../../src/collect/rigs.js';
+import { acknowledge, listAlerts } from '../../src/database/alerts.js';
 import { exportWells } from '../../src/database/export.js';
 import { openDatabase } from '../../src/database/open.js';
 import { openLog } from '../../src/ingest/files/log.js';
@@ -81,6 +82,31 @@ test('what release 0.1.0 publishes is taken, as is what a later one may', async 
   expect(await (await newOffice()).store('forecast', forecasts)).toMatchObject({ stored: 30, rejects: 0 });
   const later = { ...drilled.forecast[0], advice: { ...drilled.forecast[0].advice, status: 'new' }, more: {} };
   expect(parse('forecast', later)).toMatchObject([{ kind: 'record' }]);
+});
+
+test.each([
+  ['event', 'forecast'],
+  ['forecast', 'event'],
+])('an alert whose end release 0.1.0 never reports does not stand for ever, with %s before %s', async (...topics) => {
+  const { db, store } = await newOffice();
+  const timeAt = (depth: number) => new Date(Date.UTC(2026, 0, 1, 0, depth - 1000)).toISOString();
+  const old = (seq: number, depth_m: number) => ({ ...envelopeOf('rig-1'), seq, time: timeAt(depth_m), depth_m });
+  const { well, wellbore, ...forecast } = drilled.forecast[0];
+  const messages = {
+    forecast: Array.from({ length: 40 }, (_, at) => ({ ...forecast, ...old(at + 1, 1001 + at) })),
+    event: [
+      { ...old(1, 1005), type: 'lost_efficiency', message: '', detail: {} },
+      { ...old(2, 1010), type: 'sensor_frozen', message: '', detail: { channel: 'wob' } },
+      { ...old(3, 1015), type: 'source_fault', message: '', detail: { source: 'wits' } },
+      { ...old(4, 1030), type: 'lost_efficiency', message: '', detail: {} },
+    ],
+  };
+  for (const topic of topics) await store(topic, messages[topic]);
+  const listed = async (which) => (await listAlerts(db, which, null, 10)).map(({ event }) => event.seq);
+  expect(await listAlerts(db, 'past', null, 10)).toMatchObject([{ id: 1, cleared_ms: Date.parse(timeAt(1025)) }]);
+  expect(await listed('open')).toEqual([4, 3, 2]);
+  await db.transaction((tx) => acknowledge(tx, { through: 4 }));
+  expect(await listed('standing')).toEqual([3]);
 });
 
 test('the gaps that are asked for are exactly what is neither held nor answered for', async () => {
