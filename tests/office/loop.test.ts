@@ -103,6 +103,14 @@ test('two rigs drill, the office collects, a model and a plan are made from it a
   );
   expect(plan.on_bottom_h.expected).toBeGreaterThan(0.9 * Math.min(...drilledH));
   expect(plan.on_bottom_h.expected).toBeLessThan(1.1 * Math.max(...drilledH));
+  const report = (...args: string[]) => run('report', '-c', 'office.yaml', '-o', 'report.html', ...args);
+  expect(await report()).toMatchObject({ wells: [{ well: 'Pad 1/1' }, { well: 'Pad 2/1' }] });
+  expect(
+    await report('--rig', 'rig-2', '--well', 'pad 2/1', '--plan', 'next.plan', '--from', '2026-02-01'),
+  ).toMatchObject({
+    runs: [{ well: 'Pad 2/1', footage_m: METRES }],
+    plan: [{ well: 'Pad 2/1', compared_m: 250 }],
+  });
   await run('release', 'new.rigcast', '--now', ...sending);
   await run('release', 'next.plan', ...sending);
   await Promise.all(rigs.map(({ drill }) => drill(2, 40)));

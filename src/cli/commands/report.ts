@@ -16,6 +16,7 @@ import { forReaders, forReadersOf } from '../../report/notes.js';
 import type { Period, WellRecord } from '../../report/run-record.js';
 import { madeHole, type Run, totalsOf } from '../../report/run-summary.js';
 import { comparisonReport, periodInWords, wellReport } from '../../report/well-report.js';
+import { readConfigFile } from '../../service/config-file.js';
 import { STORE_FILE } from '../../store/schema.js';
 import { renderDocument } from '../../web/document.js';
 import { addForecastOptions, type ForecastFlags } from '../forecast-options.js';
@@ -27,7 +28,8 @@ interface Flags extends LogFlags, ForecastFlags, JsonFlag {
   output: string;
   model?: string;
   run?: number[];
-  well?: string;
+  rig?: string[];
+  well?: string[];
   tops?: string;
   from?: string;
   to?: string;
@@ -40,13 +42,16 @@ interface Read {
   inputs: string[];
   warnings: string[];
   plan: Plan | null;
-  /** Absent for a store. */
+  /** Absent for a store and an office. */
   log?: Log;
+  /** Only for an office. */
+  rig?: string;
 }
 
 const STORE_FLAGS = [
   'config',
   'output',
+  'rig',
   'well',
   'run',
   'plan',
@@ -60,6 +65,7 @@ const STORE_FLAGS = [
 
 export function define(command: Command): void {
   const addRun = (text: string, earlier: number[] = []): number[] => [...earlier, integerFrom(1, 1_000_000)(text)];
+  const addName = (name: string, earlier: string[] = []): string[] => [...earlier, name];
   // A time is only checked here, since its zone may come later on the line.
   const checkedTime = (text: string): string => {
     timeFrom(text);
@@ -68,14 +74,15 @@ export function define(command: Command): void {
   command
     .argument(
       '[file...]',
-      "a log or a folder of its parts, or several to compare; without one, -c names the rig's store",
+      "a log or a folder of its parts, or several to compare; without one, -c names a rig's or an office's config",
     )
     .requiredOption('-o, --output <file>', 'an .html file, or - for standard output')
     .option(
       '-m, --model <file>',
       "a model bundle to replay the log with (default: the config's, or the built-in forecaster)",
     )
-    .option('--well <name>', 'report only this well')
+    .option('--well <name>', 'report only this well (repeatable for an office)', addName)
+    .option('--rig <name>', "report only this rig's wells in an office (repeatable)", addName)
     .option('--tops <file>', 'a table of formation picks, for ROP by formation')
     .option('--run <n>', 'report only this bit run (repeatable)', addRun)
     .option('--from <time>', "leave out what is earlier, as for a day or a shift: '2026-01-31 06:00'", checkedTime)
@@ -113,12 +120,29 @@ function scopeOf({ run, readFromDepth, readToDepth }: Flags, units: DisplayUnits
   ].filter((words) => typeof words === 'string');
 }
 
-async function readStored(flags: Flags, command: Command): Promise<Read> {
-  const { config: configPath, well: name, plan: planPath } = flags;
-  if (configPath === undefined) throw new InputError("name either a log file, or a gateway's config with -c");
+/** The one well that may be chosen from a log or a rig's store. */
+function wellFrom({ rig, well: [name, another] = [] }: Flags): string | undefined {
+  if (rig || another) throw new InputError("--rig and several wells are for an office's config, with no log");
+  return name;
+}
+
+/** What a rig's store or an office has recorded. */
+async function readRecorded(flags: Flags, command: Command): Promise<Read[]> {
+  const { config: configPath, rig, well, plan: planPath } = flags;
+  if (configPath === undefined)
+    throw new InputError("name either a log file, or a gateway's or an office's config with -c");
   const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
   const idle = given.find((option) => !STORE_FLAGS.includes(option.attributeName()));
   if (idle) throw new InputError(`${idle.long} is for a log file. A store is reported as the rig recorded it.`);
+  const plan = planPath === undefined ? null : openPlan(planPath);
+  const records = readConfigFile(configPath).isOffice
+    ? await (await import('../office/records.js')).officeRecords(configPath, { rig, well, ...periodFrom(flags) })
+    : [await readStored(configPath, flags)];
+  return records.map((each) => ({ ...each, inputs: [each.inputs, planPath ?? []].flat(), warnings: [], plan }));
+}
+
+async function readStored(configPath: string, flags: Flags): Promise<Pick<Read, 'well' | 'inputs'>> {
+  const name = wellFrom(flags);
   const { loadConfig } = await import('../../gateway/config/load.js');
   const { readStore } = await import('../../store/queries.js');
   const { config } = loadConfig(configPath);
@@ -127,8 +151,7 @@ async function readStored(flags: Flags, command: Command): Promise<Read> {
     const well = gatherStore(store, name && store.wellNamed(name), periodFrom(flags));
     if (well.runs.length === 0 && !well.isOfPeriod)
       throw new InputError(`the store in ${config.data_dir} has no data yet`);
-    const inputs = [configPath, config.model ?? [], planPath ?? [], join(config.data_dir, STORE_FILE)].flat();
-    return { well, inputs, warnings: [], plan: planPath === undefined ? null : openPlan(planPath) };
+    return { well, inputs: [configPath, config.model ?? [], join(config.data_dir, STORE_FILE)].flat() };
   } finally {
     store.close();
   }
@@ -142,17 +165,18 @@ async function readLogged(source: string | Log, flags: Flags): Promise<Read> {
   return { well, log, inputs, warnings: warnings(new DisplayUnits(flags.reportUnits)), plan: settings.plan ?? null };
 }
 
-/** Wells of one name in different logs are told apart by their files and folders. */
-function runsOfLogs(reads: readonly Read[], logs: readonly Log[], flags: Flags): Run[] {
-  if (flags.well !== undefined || flags.run)
+/** Wells of one name are told apart by their rigs, or by their files and folders. */
+function runsToCompare(reads: readonly Read[], flags: Flags): Run[] {
+  if (reads[0].log && (flags.well || flags.run))
     throw new InputError('--well and --run are for one log. Name only the logs to compare.');
+  if (flags.run) throw new InputError('--run is for one well. Choose it with --well and --rig.');
   const taken = new Set<string>();
-  return reads.flatMap(({ well }, at) => {
+  return reads.flatMap(({ well, log, rig }, at) => {
     const runs = chooseRuns(well).filter(madeHole);
-    if (runs.length === 0) throw noNewHole(logs[at]);
-    const file = join(basename(dirname(logs[at].path)), basename(logs[at].path));
+    if (log && runs.length === 0) throw noNewHole(log);
+    const origin = log ? `${at + 1}: ${join(basename(dirname(log.path)), basename(log.path))}` : rig;
     for (const { record, summary } of runs)
-      if (taken.has(record.well)) record.well = summary.well = `${record.well} (${at + 1}: ${file})`;
+      if (taken.has(record.well)) record.well = summary.well = `${record.well} (${origin})`;
     for (const { record } of runs) taken.add(record.well);
     return runs;
   });
@@ -166,16 +190,17 @@ async function report(paths: string[], flags: Flags, command: Command): Promise<
   const reader = readerFrom(flags);
   const { units } = reader;
   const tops = flags.tops === undefined ? null : await readTops(flags.tops, flags);
-  const reads = paths.length === 0 ? [await readStored(flags, command)] : [];
+  const reads = paths.length === 0 ? await readRecorded(flags, command) : [];
   const logs = paths.length > 1 ? await openLogs(paths, logOptionsFrom(flags)) : [];
   for (const source of paths.length > 1 ? logs : paths) reads.push(await readLogged(source, flags));
-  const [{ well, plan, log }] = reads;
+  const [{ well, plan, log, rig }] = reads;
   const empty = reads.find((read) => read.well.runs.length === 0);
   if (empty) {
     const when = `${periodInWords(well, reader)} ${reader.zoneName}`;
     throw new InputError(`${empty.log?.path ?? 'the store'} has no data ${when}.`);
   }
-  const runs = reads.length > 1 ? runsOfLogs(reads, logs, flags) : chooseRuns(well, flags);
+  const chosen = { well: rig === undefined ? wellFrom(flags) : undefined, run: flags.run };
+  const runs = reads.length > 1 ? runsToCompare(reads, flags) : chooseRuns(well, chosen);
   const { sections, wells, ...across } = acrossWells(runs, units, plan, tops);
   const warnings = [...reads.flatMap((read) => read.warnings), ...across.warnings];
   const names = wells.map(({ well: name }) => name);
