@@ -15,7 +15,7 @@ export const COMMANDS: Record<string, string> = {
   run: 'run the gateway',
   office: "collect what every rig drills, and serve the fleet's pages",
   export: 'write what a rig or the office has stored as CSV, LAS or Parquet',
-  report: "write an HTML report of one well or several, from logs or the rig's store",
+  report: "write an HTML report of one well or several, from logs, a rig's store or the office",
   keygen: 'make a key pair for signing releases',
   release: 'send a model or a plan to rigs',
   rollback: 'return rigs to an earlier model',

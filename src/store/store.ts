@@ -8,6 +8,7 @@ import type { EventMessage, ForecastMessage } from '../messages/topics.js';
 import type { History } from '../pipeline/history.js';
 import type { MergeCheckpoint } from '../pipeline/merge/merge.js';
 import type { Checkpoint, NumberedSample, StateSpan } from '../pipeline/records.js';
+import { packCheckpoint, unpackCheckpoint } from './checkpoint-text.js';
 import { StoreReader } from './queries.js';
 import { decoded, type Snapshot } from './reader.js';
 import { packSamples, sameLabels } from './sample-chunk.js';
@@ -57,7 +58,7 @@ export class Store extends StoreReader {
     return syncFile(this.logFile);
   }
 
-  setState(key: string, value: string | number): void {
+  setState(key: string, value: string | number | Buffer): void {
     // An update in place writes one page, where a replacement would write three.
     this.sql('INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value').run(key, value);
   }
@@ -100,12 +101,12 @@ export class Store extends StoreReader {
 
   setCheckpoint({ sampleId, tracker }: Checkpoint): void {
     this.setState('checkpoint.sample', sampleId);
-    this.setState('checkpoint.tracker', tracker);
+    this.setState('checkpoint.tracker', packCheckpoint(tracker));
   }
 
   /** Each waiting reading is written once. One that has gone on stays until those that came before it have. */
   setMerge({ state, waiting }: MergeCheckpoint): void {
-    this.setState('checkpoint.merger', state);
+    this.setState('checkpoint.merger', packCheckpoint(state));
     const written = this.value<number>('SELECT max(id) FROM waiting_reading') ?? 0;
     if (written === 0 && waiting.length === 0) return;
     const oldest = waiting.reduce((least, { id }) => Math.min(least, id), Number.MAX_SAFE_INTEGER);
@@ -116,7 +117,7 @@ export class Store extends StoreReader {
 
   /** What a pipeline needs to carry on where the last one stopped. */
   history(): History {
-    const text = (key: string): string | undefined => this.state(key)?.toString();
+    const text = (key: string): string | undefined => unpackCheckpoint(this.state(key));
     const runs = ['row_place', 'event_place'].map(
       (table) => this.value<number>(`SELECT run FROM ${table} ORDER BY seq DESC`) ?? 1,
     );

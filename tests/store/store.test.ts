@@ -4,6 +4,9 @@ import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { NUMERIC_CHANNELS } from '../../src/drilling/channels.js';
+import { Pipeline } from '../../src/pipeline/pipeline.js';
+import { simulateWell } from '../../src/simulate/rig/simulated-rig.js';
+import { Batch } from '../../src/store/batch.js';
 import { noteDamage, openStore } from '../../src/store/open.js';
 import { readStore } from '../../src/store/queries.js';
 import { unpackSamples } from '../../src/store/sample-chunk.js';
@@ -68,6 +71,28 @@ test('a chunk is read by its own column names, whatever channels exist now', () 
     { time: 5000, wob: 90, vibration: 7 },
     { time: 6000, vibration: 8 },
   ]);
+});
+
+test('a commit for each sample writes few pages, and a damaged checkpoint is rebuilt', async () => {
+  const store = newStore(10_000 * MB);
+  let batch = new Batch({ schema: 1, rig: 'rig', stream: 's' }, { forecast: 0, event: 0, row: 0, state: 0 });
+  const pipeline = new Pipeline({}, (record) => batch.add(record, false), store.history());
+  const samples = [...simulateWell({ metres: 5, stepS: 4 })];
+  const pagesWritten = () => statSync(`${store.path}-wal`).size / 4096;
+  const before = pagesWritten();
+  for (const sample of samples) {
+    pipeline.take({ ...sample, inclination: 3.5, bit_rpm: 210, torque_setpoint: 30 }, 0, sample.time);
+    batch.merge = pipeline.mergeCheckpoint;
+    store.transaction(() => batch.writeTo(store));
+    batch = new Batch({ schema: 1, rig: 'rig', stream: 's' }, batch.lastSeq);
+  }
+  expect((pagesWritten() - before) / samples.length).toBeLessThan(4.5);
+  expect(store.history().merge).toBe(pipeline.mergeCheckpoint().state);
+
+  store.setState('checkpoint.tracker', Buffer.from('damaged'));
+  const given = [];
+  new Pipeline({}, (record) => given.push(record), store.history());
+  expect(given).toMatchObject([{ event: { type: 'checkpoint_rebuilt' } }]);
 });
 
 test('a store from a later release is refused and left as it was', () => {
