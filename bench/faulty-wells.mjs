@@ -77,6 +77,10 @@ export function throughPipeline(deliveries, settings = {}) {
   return got;
 }
 
+export function undisturbed(samples) {
+  return throughPipeline(samples.map((reading) => ({ arrival: reading.time, source: 0, reading })));
+}
+
 export function throughFaults(samples, { recorder, routes }) {
   return throughPipeline(deliver(record(samples, recorder), routes));
 }
@@ -93,10 +97,11 @@ export function allowance(faults, stepS, rop) {
 
 /**
  * Compares rows with `truth`, which has each metre's `rop` and `wob` by the depth of its bottom. `startShare` is the
- * share of a metre's time that went on its first 0.1 ft after a stop, which a row leaves out.
+ * share of a metre's time that went on its first 0.1 ft after a stop, which a row leaves out. `stepShare` gives
+ * the share that went on the slowest step of the depth at one of its ends, which rounding may give to the next metre.
  */
 export function judge({ rows, events }, truth, calm, faults, stepS) {
-  const tally = { metres: truth.size, given: 0, within10: 0, wrongRop: [], wrongWob: [], falseBreaks: [] };
+  const tally = { metres: truth.size, given: 0, within10: 0, slowEnds: 0, wrongRop: [], wrongWob: [], falseBreaks: [] };
   const seen = new Set();
   for (const { depth, rop, readings } of rows) {
     const near = [-1, 0, 1].flatMap((offset) => truth.get(depth + offset) ?? []);
@@ -108,7 +113,11 @@ export function judge({ rows, events }, truth, calm, faults, stepS) {
     const allowed = allowance(faults, stepS, fastest) + (own.startShare ?? 0);
     const error = Math.abs(Math.log(rop / own.rop));
     if (error <= 0.1) tally.within10++;
-    if (error > allowed) tally.wrongRop.push({ depth, rop, truth: own.rop, allowed });
+    if (error > allowed) {
+      const stepShare = own.stepShare?.(faults.recorder.depthStepM ?? 0) ?? 0;
+      if (1 - Math.exp(-error) <= stepShare) tally.slowEnds++;
+      else tally.wrongRop.push({ depth, rop, truth: own.rop, allowed });
+    }
     // Another metre's WOB may count for as much of the row as its ends are uncertain, and few samples are noisy.
     const spread = Math.max(...near.map(({ wob }) => Math.abs(wob - own.wob)), own.wobSpread ?? 0);
     // A channel from another clock is joined by its last reading, which may be a sample old, from the metre above.
@@ -189,8 +198,6 @@ export function faultyWell(seed, metres = 40) {
   });
   const got = throughFaults(samples, faults);
   const hasBreaks = got.events.some(({ type }) => type === 'drilling_break');
-  const calm = hasBreaks
-    ? throughPipeline(samples.map((reading) => ({ arrival: reading.time, source: 0, reading })))
-    : got;
+  const calm = hasBreaks ? undisturbed(samples) : got;
   return { seed, stepS, options, faults, got, truth, ...judge(got, truth, calm, faults, stepS) };
 }

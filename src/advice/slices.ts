@@ -1,7 +1,7 @@
 import type { ChannelValues } from '../drilling/channels.js';
 import type { DepthRow } from '../drilling/depth-row.js';
 import { type Gauges, slotOf } from '../drilling/gauges.js';
-import type { Stretch } from '../drilling/open-row.js';
+import type { Stretch } from '../drilling/stretch.js';
 import type { Control } from '../messages/advice.js';
 import { roundTo } from './rounding.js';
 

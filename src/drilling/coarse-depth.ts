@@ -84,7 +84,12 @@ export function refineDepth(coarse: CoarseDepth, depth: number, block: number, l
     else coarse.pipeM = null;
     Object.assign(coarse, { reading: depth, stood: false, block: Number.isNaN(block) ? null : block });
   } else return depth;
-  if (coarse.pipeM === null || left || Number.isNaN(block)) return depth;
+  return left ? depth : withBlock(coarse, depth, block);
+}
+
+/** The latest reading, with the hole that the block has made since it last moved. */
+export function withBlock(coarse: CoarseDepth, depth: number, block: number): number {
+  if (coarse.pipeM === null || Number.isNaN(block)) return depth;
   const deepest = depth + 0.999 * coarse.stepM;
   // A reading that is only old can be more than a step behind, and then the bit is not known to be at the step's end.
   if (!coarse.rounded && coarse.pipeM - block > deepest) return depth;

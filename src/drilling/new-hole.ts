@@ -1,5 +1,5 @@
 import { startRun, startRunAt } from './bit-run.js';
-import { COARSE_M, refineDepth, resolutionOf, roundingErrorOf } from './coarse-depth.js';
+import { refineDepth, resolutionOf, withBlock } from './coarse-depth.js';
 import type { WellRow } from './depth-row.js';
 import type { Report } from './event.js';
 import { BIT_DEPTH, BLOCK, type Gauges, HOLE_DEPTH } from './gauges.js';
@@ -12,26 +12,19 @@ import {
   SMALLEST_CORRECTION_M,
 } from './hole-depth.js';
 import { hasKickedOff } from './kick-off.js';
-import { hasJustLeft, holeStepped, mayHaveDrilled, stayedOnBottom } from './on-bottom.js';
-import { closeRow, drillInto, openRowAt, ropOf, type Stretch, uncountLatest } from './open-row.js';
+import { holeStepped, stayedOnBottom } from './on-bottom.js';
+import { closeRow, drillInto, openRowAt, ropOf, uncountLatest } from './open-row.js';
 import { endConnection, restartPause, TOUCH_M } from './pause.js';
+import { dropWait } from './row-readings.js';
+import { RESUME_M, type Stretch, timeStretch } from './stretch.js';
 import type { Thresholds } from './thresholds.js';
 import type { TrackerCheckpoint } from './tracker-checkpoint.js';
 import { movedUnseen, stepToDepth } from './well.js';
 
-/** The length of hole over which the recent pace is averaged. */
-const PACE_MEMORY_M = 0.5;
-/** A smaller gain is noise and does not end a pause. It is just under 0.1 ft. */
-const RESUME_M = 0.025;
 /** A gain of less than this, made this many times slower than the hole before it, may be a recorder's smoothing. */
 const CREEP = { m: 0.01, slower: 10 };
 /** The furthest that heave is taken to carry a depth reading past the bottom. */
 const HEAVE_M = 0.6;
-
-/** Between gains this far apart, the moment at which the bit left bottom matters to a metre's time. */
-const LONG_INTERVAL_S = 8;
-/** A pace within this share of the recent one is the usual one. */
-const USUAL_PACE = 0.2;
 /** Rows cannot wait for the bit to get below hole that a correction has put this far ahead of it. */
 const LONGEST_REDRILL_M = 3;
 
@@ -45,8 +38,6 @@ export type Progress = 'none' | 'drilled' | 'run_in' | 'stepped';
 export class NewHole {
   /** The latest hole that was drilled, until the tracker clears it. */
   stretch: Stretch | null = null;
-  /** Whether the latest gain ended at a coarse reading that had moved there unseen, at a moment that is not known. */
-  endedUnseen = false;
 
   constructor(
     private readonly memory: TrackerCheckpoint,
@@ -91,24 +82,19 @@ export class NewHole {
     if (verdict !== 'drilled' || (stayed ? this.isCreeping(gain) : gain < RESUME_M)) return 'none';
 
     const from = hole.depth;
-    this.endedUnseen = false;
+    // A reading that was believed late has the block's hole on top of it, which must not fall to the next interval.
+    const to = bottom.left && memory.coarse.stood ? withBlock(memory.coarse, read, gauges[BLOCK]) : depth;
     const progress = this.isRunningIn(reading) ? 'run_in' : 'drilled';
     if (progress === 'drilled') {
-      const paceBeforeSPerM = bottom.waitS === intervalS ? hole.paceSPerM : null;
-      const cutShort = bottom.waitS >= LONG_INTERVAL_S && hasJustLeft(bottom, depth, gauges, limits);
-      if (!stayed) uncountLatest(memory.row);
+      if (!stayed) {
+        uncountLatest(memory.row);
+        dropWait(memory.readings);
+      }
       this.endPause(gain, seconds - gain * (hole.paceSPerM ?? 0), stayed);
-      const paceSPerM = stayed && !cutShort ? this.timeStretch(gain) : null;
-      const doubtful = stayed ? bottom.glimpsed : !bottom.blind && mayHaveDrilled(bottom, resolutionM);
-      // A reading that moves in steps may be a whole step old when it has been lost, or the block's help has.
-      const lost = bottom.unseenS > 0 || wasDoubted || (wasRefined && memory.coarse.pipeM === null);
-      const staleM = lost ? Math.max(resolutionM, resolutionOf(memory.coarse)) : 0;
-      this.endedUnseen = paceSPerM === null && staleM >= COARSE_M;
-      const errorM = Math.max(staleM, roundingErrorOf(memory.coarse, intervalS / (hole.paceSPerM ?? intervalS / gain)));
-      const { hasRpm, slide } = activity;
-      this.drill({ from, to: depth, paceSPerM, doubtful, paceBeforeSPerM, errorM, endTime: time, hasRpm, slide });
+      const stale = bottom.unseenS > 0 || wasDoubted || (wasRefined && memory.coarse.pipeM === null);
+      this.drill(timeStretch({ from, to, time, intervalS, stayed, resolutionM, stale }, memory, gauges, limits));
     }
-    hole.depth = depth;
+    hole.depth = to;
     return progress;
   }
 
@@ -124,17 +110,6 @@ export class NewHole {
     if (loaded) return false;
     const brisk = gain > (BRISK_ROP_M_H * withinS) / 3600 + DEPTH_NOISE_M;
     return fromBit ? (pumpsOff && !rotating) || (brisk && (pumpsOff || unloaded)) : brisk && pumpsOff;
-  }
-
-  /** The seconds per metre of the `length` just gained, by the clock, or null where the clock cannot tell. */
-  private timeStretch(length: number): number | null {
-    const { hole, bottom } = this.memory;
-    const pace = bottom.waitS / length;
-    const recent = hole.paceSPerM;
-    // A dropout may hide a stop, or a step of the clock, unless the pace across it was the usual one.
-    if (bottom.blind && !(bottom.glimpsed && Math.abs(pace / Number(recent) - 1) < USUAL_PACE)) return null;
-    hole.paceSPerM = recent === null ? pace : recent + (pace - recent) * Math.min(1, length / PACE_MEMORY_M);
-    return pace;
   }
 
   /** `lastS` is what the latest interval adds to the pause, once the drilling in it is taken out. */

@@ -12,6 +12,11 @@ const STALL_TICKS = 3;
 const TRAIL_GROWTH_M = 0.1;
 /** A depth that lags the weight can report this much hole after the bit has been lifted. */
 const LATE_HOLE_M = 0.1;
+/**
+ * A string that goes down this many times a gain, and this much more, has outrun the depth: surely, or perhaps. A block
+ * in feet that is read as metres goes 3.3 times as far, and must not be enough to be sure.
+ */
+const OUTRAN = { surely: { times: 4, m: 0.2 }, perhaps: { times: 2, m: 0.05 } };
 /** A loaded bit may stand this long. Beyond that, a rig makes at least this ROP: with weight on the bit, and with little. */
 const LONGEST_STALL_S = 300;
 const SLOWEST_ROP_M_H = { loaded: 0.3, light: 1 };
@@ -53,7 +58,7 @@ export interface OnBottom {
   pumpsOn: boolean;
   loaded: boolean;
   heavy: boolean;
-  /** The hole that has been reported since the weight came off. */
+  /** The hole that has been reported since the weight was heavy, or since the bit came back to bottom without it. */
   unloadedM: number;
 }
 
@@ -97,6 +102,35 @@ export function stayedOnBottom(bottom: OnBottom, stepS: number, resolutionM: num
   return working && waitS <= (3600 * resolutionM) / SLOWEST_ROP_M_H.light;
 }
 
+/**
+ * Judges a long wait on bottom by the string's own travel. A recorder whose depth has been set back shows no new hole
+ * until it has caught up, while the string goes on down: such a wait was not spent on the `gain` that ends it. With
+ * neither a bit depth nor a block, a stall cannot be told from that.
+ */
+export function judgeStall(
+  bottom: OnBottom,
+  holeDepth: number,
+  gain: number,
+  resolutionM: number,
+  gauges: Gauges,
+): 'drilling' | 'unsure' | 'outran' {
+  if (bottom.waitS <= HEAVE_PERIOD_S) return 'drilling';
+  const travels = [
+    (bottom.block ?? Number.NaN) - gauges[BLOCK],
+    gain + bottom.trailM - Math.max(0, holeDepth - gauges[BIT_DEPTH]) - resolutionM,
+  ];
+  const outran = ({ times, m }: typeof OUTRAN.surely): boolean =>
+    travels.some((travel) => travel > Math.max(times * gain, gain + m));
+  if (outran(OUTRAN.surely)) return 'outran';
+  const unseen = travels.every(Number.isNaN) && bottom.waitS > STALL_TICKS * bottom.tickS;
+  return unseen || outran(OUTRAN.perhaps) ? 'unsure' : 'drilling';
+}
+
+/** Whether there is weight enough to show work, though it may be too little to call the bit loaded. */
+export function hasSomeWeight(gauges: Gauges, limits: Thresholds): boolean {
+  return gauges[WOB] > WEIGHT.working * limits.min_wob_kn;
+}
+
 /** Whether a wait that was not counted could as well have been slow drilling as a stop. */
 export function mayHaveDrilled({ seenToLeave, waitS }: OnBottom, resolutionM: number): boolean {
   return !seenToLeave && waitS <= (3600 * resolutionM) / SLOWEST_ROP_M_H.light;
@@ -112,6 +146,7 @@ export function holeGrew(
   limits: Thresholds,
 ): void {
   const lift = holeDepth - gauges[BIT_DEPTH];
+  const lightM = bottom.seenToLeave ? 0 : bottom.unloadedM;
   if (!Number.isNaN(lift)) bottom.trailM = Math.max(0, Math.min(lift, bottom.trailM + length + TRAIL_GROWTH_M));
   restartWait(
     bottom,
@@ -122,9 +157,10 @@ export function holeGrew(
   );
   bottom.pumpsOn = rig.pumpsOn;
   // Weight that has only just come off was taken off after this hole was made.
-  const justOff = bottom.heavy && rig.unloaded && bottom.unloadedM < LATE_HOLE_M;
-  bottom.heavy = gauges[WOB] > WEIGHT.heavy * limits.min_wob_kn || justOff;
-  bottom.unloadedM = justOff ? bottom.unloadedM + length : 0;
+  const heavy = gauges[WOB] > WEIGHT.heavy * limits.min_wob_kn;
+  const justOff = bottom.heavy && !heavy && lightM < LATE_HOLE_M;
+  bottom.heavy = heavy || justOff;
+  bottom.unloadedM = justOff ? lightM + length : 0;
   bottom.pushing = bottom.loaded = rig.loaded;
   bottom.working = true;
 }
@@ -155,14 +191,15 @@ export function holeWaited(
   rig: RigActivity,
   limits: Thresholds,
 ): void {
-  const lift = holeDepth - gauges[BIT_DEPTH] - bottom.trailM;
-  const pickedUp = lift > PICKED_UP_M || gauges[BLOCK] - (bottom.block ?? Number.NaN) > PICKED_UP_M;
+  const blockRise = gauges[BLOCK] - (bottom.block ?? Number.NaN);
+  const lift = Number.isNaN(gauges[BIT_DEPTH]) ? blockRise : holeDepth - gauges[BIT_DEPTH] - bottom.trailM;
+  const pickedUp = lift > PICKED_UP_M || blockRise > PICKED_UP_M;
   const pumpsStopped = bottom.pumpsOn && rig.pumpsOff;
   const weightOff = bottom.heavy && rig.unloaded;
   bottom.offS = lift > limits.on_bottom_m || pumpsStopped || weightOff ? bottom.offS + seconds : 0;
   if (pickedUp || bottom.offS > HEAVE_PERIOD_S || (pumpsStopped && !rig.loaded)) bottom.left = true;
   if (pickedUp || pumpsStopped || lift > limits.on_bottom_m) bottom.seenToLeave = true;
-  const working = rig.pumpsOn || rig.rotating || gauges[WOB] > WEIGHT.working * limits.min_wob_kn;
+  const working = rig.pumpsOn || rig.rotating || hasSomeWeight(gauges, limits);
   if (!working || bottom.offS > 0) bottom.working = false;
   if (!rig.loaded || lift > limits.on_bottom_m) bottom.pushing = false;
   // This wait began at no tick of the depth, so its length says nothing of the pace.

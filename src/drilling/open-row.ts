@@ -1,6 +1,7 @@
 import { type BitRun, countRow, placeOf } from './bit-run.js';
 import type { WellRow } from './depth-row.js';
 import { closeReadings, type RowReadings } from './row-readings.js';
+import type { Stretch } from './stretch.js';
 
 /** `lastRop` is measured over this much of the row's end. */
 const TAIL_M = 0.2;
@@ -37,24 +38,6 @@ export interface OpenRow {
   latestM: number;
   latestTailM: number;
   latestPaceSPerM: number;
-}
-
-/** New hole between two depth readings. */
-export interface Stretch {
-  from: number;
-  to: number;
-  /** Null where its time is not known. */
-  paceSPerM: number | null;
-  /** Its time is not known, and leaving it out could hide slow drilling. */
-  doubtful: boolean;
-  /** The pace before it, if it was made between two samples in a row. */
-  paceBeforeSPerM: number | null;
-  /** How far out rounding may have put its ends. */
-  errorM: number;
-  /** When the bit reached `to`, in epoch ms. */
-  endTime: number;
-  hasRpm: boolean;
-  slide: boolean;
 }
 
 export function newOpenRow(): OpenRow {
@@ -96,7 +79,7 @@ export function drillInto(row: OpenRow, stretch: Stretch): boolean {
     const { paceSPerM, paceBeforeSPerM } = stretch;
     const [lengthM, tailM] = [to - from, Math.max(0, to - Math.max(from, row.depth - TAIL_M))];
     if (paceSPerM !== null) count(row, lengthM, tailM, paceSPerM);
-    else if (stretch.doubtful) row.doubtfulM += lengthM;
+    row.doubtfulM += (stretch.doubtfulM * lengthM) / (stretch.to - stretch.from);
     const slowed = paceSPerM !== null && paceBeforeSPerM !== null && paceSPerM > SLOWER * paceBeforeSPerM;
     [row.latestM, row.latestTailM, row.latestPaceSPerM] = slowed ? [lengthM, tailM, paceSPerM] : [0, 0, 0];
     row.errorM = Math.max(row.errorM, stretch.errorM);

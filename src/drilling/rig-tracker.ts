@@ -9,13 +9,14 @@ import { BIT_DEPTH, BIT_SIZE, HOLE_DEPTH, newGauges, readGauges, WOB } from './g
 import { newHoleDepth } from './hole-depth.js';
 import { NewHole, type Progress } from './new-hole.js';
 import { holeGrew, holeWaited, loseSight, stayedOnBottom } from './on-bottom.js';
-import { openRowAt, type Stretch } from './open-row.js';
+import { openRowAt } from './open-row.js';
 import { bitAtSurface, type Connecting, connecting, extendPause } from './pause.js';
 import { type RigState, readActivity, readSlips, stateOf } from './rig-activity.js';
 import { advanceClock, type Interval, resumedRigClock } from './rig-clock.js';
 import { addReadings } from './row-readings.js';
 import { rowGiven, watchRows } from './row-watch.js';
 import { forgetSilence, watchAllFrozen, watchFrozen, watchRanges, watchSilence, watchTooLow } from './sensor-watch.js';
+import type { Stretch } from './stretch.js';
 import { type Thresholds, withDefaultThresholds } from './thresholds.js';
 import { DEFAULT_RIG, Gathered, type Tracker, type TrackerOutput, type TrackerSettings } from './tracker.js';
 import { copyCheckpoint, newCheckpoint, type TrackerCheckpoint } from './tracker-checkpoint.js';
@@ -167,7 +168,8 @@ export class RigTracker implements Tracker {
     this.watchRows(progress, seconds);
     noteBit(run, gauges[BIT_SIZE], sample.bit_type, this.report);
     if (run.number !== runBefore) forgetSilence(sensors, conditions);
-    if (memory.drilling && seconds > 0 && this.isInOpenRow()) addReadings(memory.readings, sample, gauges, seconds);
+    if (memory.drilling && seconds > 0 && this.isInOpenRow())
+      addReadings(memory.readings, sample, gauges, seconds, progress === 'none');
     return this.output.take();
   }
 
@@ -236,7 +238,7 @@ export class RigTracker implements Tracker {
     if (depth === null) return;
     if (progress === 'drilled' || progress === 'run_in') {
       holeGrew(bottom, depth - (depthBefore ?? depth), depth, gauges, activity, limits);
-      bottom.fromStep = this.newHole.endedUnseen;
+      bottom.fromStep = this.stretch?.endedUnseen ?? false;
     } else if (progress === 'none') {
       holeWaited(bottom, seconds, depth, gauges, activity, limits);
     }

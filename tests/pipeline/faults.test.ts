@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { drawFaults, faultyWell, judge, throughFaults, throughPipeline } from '../../bench/faulty-wells.mjs';
+import { faultyLog } from '../../bench/faulty-logs.mjs';
+import { faultyWell, throughFaults } from '../../bench/faulty-wells.mjs';
 import { openLog } from '../../src/ingest/files/log.js';
 import { replayLog } from '../../src/ingest/files/replay.js';
-import { Random } from '../../src/learn/random.js';
 import { expectRop, only, roundDepths, Script, span } from '../drilling/script.js';
 import { needRealData } from '../support/machine.js';
 import { recordsOf } from '../support/pipeline.js';
@@ -268,24 +268,9 @@ test.for(['volve/drilling_4s_a.csv', 'volve/drilling_4s_b.csv', 'volve/drilling_
   '%s agrees with itself through mixtures of faults',
   async (file, context) => {
     const { samples } = await recordsIn(needRealData(context, file));
-    const calm = throughPipeline(samples.map((reading) => ({ arrival: reading.time, source: 0, reading })));
-    const truth = new Map(
-      calm.rows.map(({ depth, rop, readings }) => [depth, { rop, wob: readings.wob, wobSpread: 20 }]),
-    );
-    const seconds = (samples.at(-1).time - samples[0].time) / 1000;
-    const hole = { stepS: seconds / samples.length, top: calm.rows[0].depth, metres: calm.rows.length, seconds };
-    for (let seed = 1; seed <= 2; seed++) {
-      const faults = drawFaults(new Random(seed), hole);
-      const { given, wrongRop, wrongWob, falseBreaks } = judge(
-        throughFaults(samples, faults),
-        truth,
-        calm,
-        faults,
-        hole.stepS,
-      );
-      // A metre in which the bit was lifted for under a minute can be read either way once its depth is rounded.
-      expect.soft(wrongRop.length + wrongWob.length + falseBreaks.length).toBeLessThanOrEqual(0.01 * truth.size);
-      expect.soft(given).toBeGreaterThan(0.95 * truth.size - 2);
+    for (const run of [1, 4, 9].map(faultyLog(samples))) {
+      expect.soft(run).toMatchObject({ wrongRop: [], wrongWob: [], falseBreaks: [] });
+      expect.soft(run.given).toBeGreaterThan(0.95 * run.metres - 2);
     }
   },
 );

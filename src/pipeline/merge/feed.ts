@@ -12,6 +12,8 @@ const TIMER_REPEATS = 2;
 /** So many new values at an even pace are noise on a timer. A setting needs more, as it also ramps up and down. */
 const TIMER_STREAK = { measurement: 10, setting: 120 };
 const EVEN_PACE = 2.5;
+/** A sender that has kept silent and then had news may send only changes. Its ramps are even too, so it starts this far back. */
+const STREAK_AFTER_SILENCE = -110;
 /** No timer is slower than this. A measurement of the rock or the mud is no longer true after it, however it is sent. */
 const LONGEST_HOLD_MS = 600_000;
 /** A load or a pressure can stay inside a sender's deadband for a whole stand. */
@@ -82,9 +84,12 @@ export function renew(feed: Feed, value: Value, time: number | null): void {
   if (gapMs < 0) return;
   if (gapMs > 1000 * DEFAULT_STALE_S && gapMs > holdMs(feed) && value !== feed.value) {
     // It came back with news after it was given up for dead, so it has to show a timer again.
-    feed.repeats = feed.repeatMs = feed.streak = feed.gapMs = 0;
+    feed.repeats = feed.repeatMs = feed.gapMs = 0;
+    feed.streak = STREAK_AFTER_SILENCE;
   } else if (gapMs > 0 && value !== null) {
-    feed.streak = gapMs < EVEN_PACE * feed.gapMs && feed.gapMs < EVEN_PACE * gapMs ? feed.streak + 1 : 0;
+    const isEven = gapMs < EVEN_PACE * feed.gapMs && feed.gapMs < EVEN_PACE * gapMs;
+    const wasSilent = feed.streak < 0 || (feed.gapMs > 0 && gapMs > 1000 * DEFAULT_STALE_S);
+    feed.streak = isEven ? feed.streak + 1 : wasSilent ? STREAK_AFTER_SILENCE : 0;
     feed.gapMs = Math.min(gapMs, LONGEST_HOLD_MS);
     if (value === feed.value && gapMs <= LONGEST_HOLD_MS) {
       feed.repeats = Math.min(TIMER_REPEATS, feed.repeats + 1);
