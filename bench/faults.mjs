@@ -1,6 +1,6 @@
 // Sends simulated wells through mixtures of a recorder's and a link's faults, and checks each row against the truth.
 // With --logs, it sends each real time log through that many mixtures, and checks it against itself undisturbed.
-//   node bench/faults.mjs [--wells 10000 | --logs 100] [--seed 1] [--show]
+//   node bench/faults.mjs [--wells 10000 | --logs 100 [--only NAME]] [--seed 1] [--show]
 import { parseArgs } from 'node:util';
 import { faultyLog } from './faulty-logs.mjs';
 import { faultyWell } from './faulty-wells.mjs';
@@ -9,7 +9,7 @@ import { report } from './test-rig.mjs';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({
-  options: { wells: text('10000'), logs: text(), seed: text('1'), show: { type: 'boolean' } },
+  options: { wells: text('10000'), logs: text(), only: text(''), seed: text('1'), show: { type: 'boolean' } },
 });
 const total = { runs: 0, metres: 0, given: 0, within10: 0, slowEnds: 0, wrongRop: 0, wrongWob: 0, falseBreaks: 0 };
 
@@ -28,7 +28,7 @@ if (!values.logs) tryMixtures('simulated', faultyWell, Number(values.wells));
 else {
   for await (const { name, samples } of realLogs()) {
     if (!samples) break;
-    tryMixtures(name, faultyLog(samples), Number(values.logs));
+    if (name.includes(values.only)) tryMixtures(name, faultyLog(samples), Number(values.logs));
   }
 }
 report(total, {

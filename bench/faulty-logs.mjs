@@ -3,20 +3,24 @@ import { RigTracker } from '../dist/drilling/rig-tracker.js';
 import { Random } from '../dist/learn/random.js';
 import { drawFaults, judge, throughFaults, undisturbed } from './faulty-wells.mjs';
 
-/** For each metre by its bottom: its timed stretches, the depths at which they break off, and its WOB readings. */
-function metresOf(samples) {
+function stretchesOf(samples) {
   const tracker = new RigTracker();
-  const metres = new Map();
-  for (const sample of samples) {
+  return samples.flatMap((sample) => {
     tracker.push(sample);
-    const { stretch } = tracker;
-    if (!stretch) continue;
+    return tracker.stretch ? { ...tracker.stretch, time: sample.time, wob: sample.wob } : [];
+  });
+}
+
+/** For each metre by its bottom: its timed stretches, the depths at which they break off, and its WOB readings. */
+function metresOf(stretches) {
+  const metres = new Map();
+  for (const stretch of stretches) {
     for (let depth = Math.floor(stretch.from) + 1; depth - 1 < stretch.to; depth++) {
       if (!metres.has(depth)) metres.set(depth, { timed: [], stops: [], wobs: [] });
       const { timed, stops, wobs } = metres.get(depth);
       if (stretch.paceSPerM === null) stops.push(stretch.from, stretch.to);
       else timed.push(stretch);
-      if (sample.wob !== undefined) wobs.push(sample.wob);
+      if (stretch.wob !== undefined) wobs.push(stretch.wob);
     }
   }
   return metres;
@@ -34,21 +38,39 @@ function longestStepS(metres, depth, stepM) {
   return Math.max(...ends.flatMap((end) => [secondsFrom(end - stepM), secondsFrom(end)]));
 }
 
+/** Cuts a log where its rows go back over the same depths, as after a tally is put right. */
+function passesOf(samples, { rows }) {
+  const cuts = rows.flatMap((row, at) => (row.depth <= rows[at - 1]?.depth ? (row.time + rows[at - 1].time) / 2 : []));
+  const bounds = [Number.NEGATIVE_INFINITY, ...cuts, Number.POSITIVE_INFINITY];
+  const stretches = stretchesOf(samples);
+  return bounds.slice(1).map((until, at) => {
+    const within = (list) => list.filter(({ time }) => time >= bounds[at] && time < until);
+    const metres = metresOf(within(stretches));
+    const truth = within(rows).map(({ depth, rop, readings }) => {
+      const { wobs } = metres.get(depth);
+      const stepShare = (stepM) => (longestStepS(metres, depth, stepM) * rop) / 3600;
+      // A WOB that was read at one or two depths alone may rightly go to the next metre.
+      const wob = wobs.length > 2 ? readings.wob : undefined;
+      return [depth, { rop, wob, wobSpread: Math.max(...wobs) - Math.min(...wobs), stepShare }];
+    });
+    return { within, truth: new Map(truth) };
+  });
+}
+
 /** Returns a function that spoils these samples with the faults of a seed, and says how their rows came out. */
 export function faultyLog(samples) {
   const calm = undisturbed(samples);
-  const metres = metresOf(samples);
-  const truth = new Map(
-    calm.rows.map(({ depth, rop, readings }) => {
-      const { wobs } = metres.get(depth);
-      const stepShare = (stepM) => (longestStepS(metres, depth, stepM) * rop) / 3600;
-      return [depth, { rop, wob: readings.wob, wobSpread: Math.max(...wobs) - Math.min(...wobs), stepShare }];
-    }),
-  );
+  const passes = passesOf(samples, calm);
   const seconds = (samples.at(-1).time - samples[0].time) / 1000;
   const stepS = seconds / samples.length;
   return (seed) => {
     const faults = drawFaults(new Random(seed), { stepS, top: calm.rows[0].depth, metres: calm.rows.length, seconds });
-    return { seed, stepS, faults, ...judge(throughFaults(samples, faults), truth, calm, faults, stepS) };
+    const { rows, events } = throughFaults(samples, faults);
+    const [tally, ...later] = passes.map(({ within, truth }) =>
+      judge({ rows: within(rows), events: within(events) }, truth, calm, faults, stepS),
+    );
+    for (const pass of later)
+      for (const key in pass) tally[key] = tally[key].concat?.(pass[key]) ?? tally[key] + pass[key];
+    return { seed, stepS, faults, ...tally };
   };
 }

@@ -12,7 +12,7 @@ import {
   SMALLEST_CORRECTION_M,
 } from './hole-depth.js';
 import { hasKickedOff } from './kick-off.js';
-import { holeStepped, stayedOnBottom } from './on-bottom.js';
+import { holeStepped, longestDrillingS, stayedOnBottom } from './on-bottom.js';
 import { closeRow, drillInto, openRowAt, ropOf, uncountLatest } from './open-row.js';
 import { endConnection, restartPause, TOUCH_M } from './pause.js';
 import { dropWait } from './row-readings.js';
@@ -21,8 +21,8 @@ import type { Thresholds } from './thresholds.js';
 import type { TrackerCheckpoint } from './tracker-checkpoint.js';
 import { movedUnseen, stepToDepth } from './well.js';
 
-/** A gain of less than this, made this many times slower than the hole before it, may be a recorder's smoothing. */
-const CREEP = { m: 0.01, slower: 10 };
+/** A gain of less than a centimetre, made this many times slower than the hole before it, may be a recorder's smoothing. */
+const CREEP = { m: 0.0099, slower: 10 };
 /** The furthest that heave is taken to carry a depth reading past the bottom. */
 const HEAVE_M = 0.6;
 /** Rows cannot wait for the bit to get below hole that a correction has put this far ahead of it. */
@@ -73,7 +73,7 @@ export class NewHole {
     // The depth swings past the bottom, with none of the weight that drilling took: the rig is heaving.
     const swings = bottom.receded || hole.doubted !== null;
     if (swings && bottom.loaded && activity.unloaded && gain > 0 && gain < HEAVE_M) return 'none';
-    const stayed = stayedOnBottom(bottom, hole.silentS, resolutionM, limits);
+    const stayed = stayedOnBottom(bottom, Math.min(hole.silentS, longestDrillingS(gain)), resolutionM, limits);
     const intervalS = hole.silentS;
     const withinS = stayed ? bottom.waitS : intervalS + hole.doubtedForS;
     const reading: DepthReading = { depth, gain, fromBit, withinS, block: gauges[BLOCK], resolutionM: leapM };

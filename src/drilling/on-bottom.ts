@@ -11,7 +11,7 @@ const STALL_TICKS = 3;
 /** How far the logged bit may fall behind in one tick, beyond the hole that the tick made. */
 const TRAIL_GROWTH_M = 0.1;
 /** A depth that lags the weight can report this much hole after the bit has been lifted. */
-const LATE_HOLE_M = 0.1;
+export const LATE_HOLE_M = 0.1;
 /**
  * A string that goes down this many times a gain, and this much more, has outrun the depth: surely, or perhaps. A block
  * in feet that is read as metres goes 3.3 times as far, and must not be enough to be sure.
@@ -90,6 +90,11 @@ function stallS(bottom: OnBottom, limits: Thresholds): number {
   return Math.max(limits.stall_s, STALL_TICKS * bottom.tickS);
 }
 
+/** The longest that a loaded bit can take over this much hole. */
+export function longestDrillingS(lengthM: number): number {
+  return Math.max(LONGEST_STALL_S, (3600 * lengthM) / SLOWEST_ROP_M_H.loaded);
+}
+
 /**
  * Whether the whole wait was drilling time. A slow log's step between readings, `stepS`, is never a stall. A depth that
  * moves in steps of `resolutionM` stands still for as long as the slowest drilling takes to make one.
@@ -98,7 +103,7 @@ export function stayedOnBottom(bottom: OnBottom, stepS: number, resolutionM: num
   const { left, waitS, pushing, working } = bottom;
   if (left) return false;
   if (waitS <= Math.max(stepS, stallS(bottom, limits))) return true;
-  if (pushing) return waitS <= Math.max(LONGEST_STALL_S, (3600 * resolutionM) / SLOWEST_ROP_M_H.loaded);
+  if (pushing) return waitS <= longestDrillingS(resolutionM);
   return working && waitS <= (3600 * resolutionM) / SLOWEST_ROP_M_H.light;
 }
 
@@ -122,7 +127,7 @@ export function judgeStall(
   const outran = ({ times, m }: typeof OUTRAN.surely): boolean =>
     travels.some((travel) => travel > Math.max(times * gain, gain + m));
   if (outran(OUTRAN.surely)) return 'outran';
-  const unseen = travels.every(Number.isNaN) && bottom.waitS > STALL_TICKS * bottom.tickS;
+  const unseen = travels.every(Number.isNaN) && bottom.waitS >= STALL_TICKS * bottom.tickS;
   return unseen || outran(OUTRAN.perhaps) ? 'unsure' : 'drilling';
 }
 

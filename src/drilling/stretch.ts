@@ -1,6 +1,6 @@
 import { COARSE_M, resolutionOf, roundingErrorOf } from './coarse-depth.js';
 import type { Gauges } from './gauges.js';
-import { hasJustLeft, hasSomeWeight, judgeStall, mayHaveDrilled } from './on-bottom.js';
+import { hasJustLeft, hasSomeWeight, judgeStall, LATE_HOLE_M, mayHaveDrilled } from './on-bottom.js';
 import type { Thresholds } from './thresholds.js';
 import type { TrackerCheckpoint } from './tracker-checkpoint.js';
 
@@ -10,6 +10,8 @@ export const RESUME_M = 0.025;
 const PACE_MEMORY_M = 0.5;
 /** A row has a pace of its own once this much of it has been timed. */
 const OWN_PACE_M = 0.3;
+/** The doubt from a stop that no sensor confirms. Four in one metre are as likely to be very slow drilling. */
+const UNEXPLAINED_STOP_M = 0.03;
 /** Between gains this far apart, the moment at which the bit left bottom matters to a metre's time. */
 const LONG_INTERVAL_S = 8;
 /** A pace within this share of the recent one is the usual one. */
@@ -74,18 +76,20 @@ export function timeStretch(gain: Gain, memory: TrackerCheckpoint, gauges: Gauge
   const stall = judgeStall(bottom, to, length, resolutionM, gauges);
   // Hole that is reported as the weight comes off, or before it is back, was made at some other time.
   const unweighted =
-    (bottom.unloadedM > 0 && !bottom.loaded) ||
+    (bottom.unloadedM > 0 && !bottom.loaded && length < LATE_HOLE_M) ||
     (bottom.waitS >= LONG_INTERVAL_S && hasJustLeft(bottom, to, gauges, limits));
-  const unsure = stayed && (stall === 'unsure' || (unweighted && hasSomeWeight(gauges, limits)));
-  const unsureM = unsure ? shortfallM(memory, length) : 0;
+  const unsure = stayed && !bottom.blind && (stall === 'unsure' || (unweighted && hasSomeWeight(gauges, limits)));
+  // What happens between two samples is a limit of the sampling, and no reason to withhold a row.
+  const unsureM = unsure && bottom.waitS > intervalS ? shortfallM(memory, length) : 0;
   const paceSPerM = stayed && !unweighted && stall !== 'outran' ? takePace(memory, length) : null;
   const mayHideDrilling = stayed ? bottom.glimpsed : !bottom.blind && mayHaveDrilled(bottom, resolutionM);
+  const unexplained = !stayed && !bottom.left;
   const staleM = gain.stale ? Math.max(resolutionM, resolutionOf(coarse)) : 0;
   return {
     from,
     to,
     paceSPerM,
-    doubtfulM: unsureM + (paceSPerM === null && mayHideDrilling ? length : 0),
+    doubtfulM: unsureM + (paceSPerM === null && mayHideDrilling ? length : unexplained ? UNEXPLAINED_STOP_M : 0),
     paceBeforeSPerM,
     errorM: Math.max(staleM, roundingErrorOf(coarse, intervalS / (hole.paceSPerM ?? intervalS / length))),
     endedUnseen: paceSPerM === null && staleM >= COARSE_M,
