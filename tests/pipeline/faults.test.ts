@@ -155,9 +155,9 @@ test.for([1, 20])('%s samples stamped 12 h ahead cost no forecast, and nor does 
   expect(got.pipeline.problems).toEqual([]);
 });
 
-test.for([['bit_depth', 'block_position'], ['bit_depth'], ['block_position'], []])(
-  'a depth that is set back, and stands until it has caught up, adds no time (with %s %s)',
-  (positions) => {
+test.for([[['bit_depth', 'block_position']], [['bit_depth']], [['block_position']], [[]]])(
+  'a depth that is set back, and stands until it has caught up, adds no time (with %j)',
+  ([positions]) => {
     const script = new Script().drill(2.4);
     const { hole } = script;
     const samples = script.drill(3.3).samples.map((sample) => {
