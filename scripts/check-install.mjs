@@ -18,8 +18,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Argument, program } from 'commander';
-import { readJson } from './offline/dependencies.mjs';
-import { SQLITE_ADDON } from './offline/native.mjs';
+import { packSqlite } from './offline/native.mjs';
 
 const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
 const MODEL = 'model.rigcast';
@@ -38,20 +37,11 @@ function run(command, args, { cwd = scratch, env } = {}) {
   return execFileSync(command, args, options).trim();
 }
 
-/** SQLite's install script looks here before it downloads or compiles. So it runs for real, and takes a second. */
-function prebuiltSqlite() {
-  const sqlite = join(CHECKOUT, 'node_modules/better-sqlite3');
-  const { version } = readJson(join(sqlite, 'package.json'));
-  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-  run('tar', ['-czf', name, '-C', sqlite, SQLITE_ADDON]);
-  return scratch;
-}
-
 function installWithNpm(source) {
   const line = readFileSync(join(CHECKOUT, 'docs/install.md'), 'utf8').match(/^npm pack .* SOURCE && .*$/m)[0];
   const env = {
     npm_config_prefix: join(scratch, 'global'),
-    npm_config_better_sqlite3_local_prebuilds: resolve(program.opts().prebuilt ?? prebuiltSqlite()),
+    npm_config_better_sqlite3_local_prebuilds: resolve(program.opts().prebuilt ?? packSqlite(CHECKOUT, scratch)),
     SOURCE: source,
   };
   run('sh', ['-c', line.replace('SOURCE', '"$SOURCE"')], { env });

@@ -1,6 +1,6 @@
 // SQLite's addon is the one part that must be built for the rig's processor and its major version of Node.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
@@ -11,6 +11,16 @@ const PROCESSORS = { 62: { arch: 'x64', machine: 'x86_64' }, 183: { arch: 'arm64
 const ELF_MACHINE_AT = 18;
 
 const processorOf = (binary) => PROCESSORS[readFileSync(binary).readUInt16LE(ELF_MACHINE_AT)];
+
+/** Packs a checkout's addon into a folder. SQLite's install script can take it from there, and then compiles nothing. */
+export function packSqlite(checkout, folder) {
+  const sqlite = join(checkout, SQLITE);
+  const { version } = JSON.parse(readFileSync(join(sqlite, 'package.json'), 'utf8'));
+  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
+  mkdirSync(folder, { recursive: true });
+  execFileSync('tar', ['-czf', join(folder, name), '-C', sqlite, SQLITE_ADDON]);
+  return folder;
+}
 
 /** Reads a Node release without running it, since it may be for another processor. */
 export function readNodeRelease(folder) {
