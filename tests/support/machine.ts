@@ -26,8 +26,10 @@ export function lacking(context: TestContext, what: string): never {
   return context.skip(`${what} is not installed`);
 }
 
+export const HAS_REAL_DATA = existsSync(REAL_WELLS);
+
 /** The path of a real well log. Their licences keep them out of the project, so the test skips without them. */
 export function needRealData(context: TestContext, path: string) {
-  context.skip(!existsSync(REAL_WELLS), 'the real well logs are absent; set RIGCAST_DATA to their folder');
+  context.skip(!HAS_REAL_DATA, 'the real well logs are absent; set RIGCAST_DATA to their folder');
   return join(REAL_WELLS, path);
 }

@@ -7,12 +7,13 @@ import { logFeed, withWellName } from '../../src/simulate/serve/feed.js';
 import { tagsOf } from '../../src/simulate/serve/served.js';
 import { rigcast, rigcastJson } from './cli.js';
 import { inStore, startGateway, writeConfig } from './gateway.js';
-import { needRealData, scratchFolder } from './machine.js';
+import { HAS_REAL_DATA, needRealData, scratchFolder } from './machine.js';
 
-export const WELLS = ['simulated drilling', 'drilling_4s_b'] as const;
+/** The well that each source must carry whole. Simulated drilling stands in where the real logs are absent. */
+export const WELL = HAS_REAL_DATA ? 'drilling_4s_b' : 'simulated drilling';
 
 /** A well's file, its samples and its channels with their units. */
-export async function wellToServe(context: TestContext, well: (typeof WELLS)[number]) {
+export async function wellToServe(context: TestContext, well = WELL) {
   const real = well === 'drilling_4s_b';
   const path = real ? needRealData(context, 'volve/drilling_4s_b.csv') : join(scratchFolder(), 'simulated.csv');
   if (!real) await rigcast(['simulate', '--metres', '35', '--step', '8', '-o', path]);

@@ -11,7 +11,7 @@ import { startServer, watchSource } from '../../support/fieldbus.js';
 import { scratchFolder } from '../../support/machine.js';
 import { freePort } from '../../support/mosquitto.js';
 import { needPython } from '../../support/python.js';
-import { checkLive, expectRowsOfPredict, runGatewayOn, WELLS, wellToServe } from '../../support/replay.js';
+import { checkLive, expectRowsOfPredict, runGatewayOn, WELL, wellToServe } from '../../support/replay.js';
 
 const SERVER = fileURLToPath(new URL('asyncua-server.py', import.meta.url));
 const URI = 'urn:maker:rig';
@@ -54,8 +54,8 @@ async function startAsyncua(context: TestContext, settings: object = {}) {
 const watch = (source: object) => watchSource({ interval_ms: 50, stale_s: 0.6, ...source }, { dataDir });
 const timed = (values: object) => ({ time: expect.any(Number), ...values });
 
-test.for(WELLS)('%s from asyncua, encrypted and with a password, gives the rows of predict', async (name, context) => {
-  const well = await wellToServe(context, name);
+test(`${WELL} from asyncua, encrypted and with a password, gives the rows of predict`, async (context) => {
+  const well = await wellToServe(context);
   const [first, ...rest] = well.samples;
   const tags = well.tags.map(({ channel, unit }) => [
     channel,

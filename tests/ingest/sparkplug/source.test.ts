@@ -10,7 +10,7 @@ import { rigcast } from '../../support/cli.js';
 import { startServer, watchSource } from '../../support/fieldbus.js';
 import { scratchFolder } from '../../support/machine.js';
 import { startMosquitto } from '../../support/mosquitto.js';
-import { checkLive, expectRowsOfPredict, runGatewayOn, WELLS, wellToServe } from '../../support/replay.js';
+import { checkLive, expectRowsOfPredict, runGatewayOn, WELL, wellToServe } from '../../support/replay.js';
 
 const CHANNELS = { hole_depth: { metric: 'Depth', unit: 'm' }, wob: { metric: 'Drawworks/WOB', unit: 'kdaN' } };
 const SOURCE = { type: 'sparkplug', group: 'rigs', node: 'rig-7', channels: CHANNELS };
@@ -56,8 +56,8 @@ async function watch(source: object) {
   return seen;
 }
 
-test.for(WELLS)('%s from sparkplug-client through Mosquitto gives the rows of predict', async (name, context) => {
-  const well = await wellToServe(context, name);
+test(`${WELL} from sparkplug-client through Mosquitto gives the rows of predict`, async (context) => {
+  const well = await wellToServe(context);
   const { url } = await startMosquitto(context);
   let [sample] = well.samples;
   const metrics = () =>

@@ -8,7 +8,7 @@ import { watchSource } from '../../support/fieldbus.js';
 import { drillingSamples } from '../../support/gateway.js';
 import { startMosquitto } from '../../support/mosquitto.js';
 import { needPython } from '../../support/python.js';
-import { expectRowsOfPredict, runGatewayOn, WELLS, wellToServe } from '../../support/replay.js';
+import { expectRowsOfPredict, runGatewayOn, WELL, wellToServe } from '../../support/replay.js';
 
 async function simulate(...args: string[]) {
   const running = startRigcast(['simulate', ...args, '--speed', 'max']);
@@ -16,20 +16,17 @@ async function simulate(...args: string[]) {
   return { ...running, source: parse(running.output.stdout).sources[0] };
 }
 
-test.for(WELLS)(
-  '%s from simulate --witsml gives the rows of predict, and convert gives the file',
-  async (name, context) => {
-    const well = await wellToServe(context, name);
-    const { source } = await simulate(well.path, '--witsml', '0');
-    await expectRowsOfPredict(await runGatewayOn([source]), well);
-    const named = ['--well', source.well, '--wellbore', source.wellbore, '--log', source.log];
-    const [fetched, read] = await Promise.all([
-      rigcast(['convert', source.url, ...named, '-o', '-']),
-      rigcast(['convert', well.path, '-o', '-']),
-    ]);
-    expect(fetched.stdout.length > 1000 && fetched.stdout === read.stdout).toBe(true);
-  },
-);
+test(`${WELL} from simulate --witsml gives the rows of predict, and convert gives the file`, async (context) => {
+  const well = await wellToServe(context);
+  const { source } = await simulate(well.path, '--witsml', '0');
+  await expectRowsOfPredict(await runGatewayOn([source]), well);
+  const named = ['--well', source.well, '--wellbore', source.wellbore, '--log', source.log];
+  const [fetched, read] = await Promise.all([
+    rigcast(['convert', source.url, ...named, '-o', '-']),
+    rigcast(['convert', well.path, '-o', '-']),
+  ]);
+  expect(fetched.stdout.length > 1000 && fetched.stdout === read.stdout).toBe(true);
+});
 
 test('simulate --opcua gives its reader every sample, and then ends', async (context) => {
   const well = await wellToServe(context, 'simulated drilling');
