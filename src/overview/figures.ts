@@ -5,7 +5,6 @@ import type { WellRow } from '../drilling/depth-row.js';
 import { InputError } from '../errors.js';
 import { quantileOfSorted } from '../features/trail.js';
 import { footageByMode, footageOf } from '../report/run-summary.js';
-import { isTimezone } from '../service/timezone.js';
 import { CONNECTION_FIGURES, type ConnectionFigures, type PeriodFigures, type RigFigures } from '../web/office-api.js';
 import type { Calendar } from './view.js';
 
@@ -77,11 +76,10 @@ function at(day: DateTime, time: string): DateTime {
 export async function rigFigures(
   db: Queries,
   rig: string,
-  zone: string | undefined,
+  timezone: string,
   calendar: Calendar,
   to: string | null,
 ): Promise<RigFigures> {
-  const timezone = zone && isTimezone(zone) ? zone : 'UTC';
   const wells = (await chooseWells(db, { rig: [rig] })).filter(({ to_ms }) => to_ms !== null);
   const local = (ms: number): DateTime => DateTime.fromMillis(ms, { zone: timezone });
   const lastMs = wells.length > 0 ? Math.max(...wells.map(({ to_ms }) => Number(to_ms))) : Date.now();

@@ -3,6 +3,7 @@ import { countOpenAlerts } from '../database/alerts.js';
 import { missingOf, type Roster, type StoredWell } from '../database/roster.js';
 import { isDrilling } from '../drilling/rig-activity.js';
 import { HORIZONS_M } from '../features/horizons.js';
+import { isTimezone } from '../service/timezone.js';
 import { activityOf } from '../web/activity.js';
 import { FORECAST_REACH_M } from '../web/feed.js';
 import { FLEET_HORIZON_M, type FleetRig } from '../web/office-api.js';
@@ -91,4 +92,10 @@ export async function listRigs(view: OfficeView): Promise<FleetRig[]> {
   return Array.from(view.collector.rigs.byName.values(), (rig) => describe(rig, view, alerts.get(rig.name) ?? 0)).sort(
     (a, b) => troubleOf(b) - troubleOf(a) || byName(a.rig, b.rig),
   );
+}
+
+/** The zone of a rig's clocks, or UTC if it has named none that is known here. */
+export function zoneOf(rig: string, { collector }: OfficeView): string {
+  const zone = collector.rigs.byName.get(rig)?.status?.timezone;
+  return zone && isTimezone(zone) ? zone : 'UTC';
 }

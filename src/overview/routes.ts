@@ -2,26 +2,21 @@ import { z } from 'zod';
 import { acknowledge, listAlerts } from '../database/alerts.js';
 import type { StoredWell } from '../database/roster.js';
 import { chooseWells, wellById } from '../database/wells.js';
-import { DisplayUnits } from '../drilling/display-units.js';
 import { InputError } from '../errors.js';
 import { isoTime } from '../messages/event.js';
 import { RIG_NAME } from '../messages/topics.js';
-import { readerInUtc } from '../report/cells.js';
-import { summarise } from '../report/run-summary.js';
-import { wellReport } from '../report/well-report.js';
 import { type Route, type Routes, reply } from '../transport/http.js';
-import { jsonBody, jsonRoute } from '../transport/http-json.js';
+import { jsonBody, jsonRoute, refusingBadInput } from '../transport/http-json.js';
 import { assetRoutes, PAGE_FILES } from '../web/assets.js';
-import { renderDocument } from '../web/document.js';
 import { FeedServer } from '../web/feed-server.js';
 import type { ListedAlert, OfficeApi } from '../web/office-api.js';
 import { rigFigures } from './figures.js';
-import { listRigs, presentWell } from './fleet.js';
+import { listRigs, presentWell, zoneOf } from './fleet.js';
 import { lastHoursOf } from './last-hours.js';
 import { officeMetrics } from './metrics.js';
 import type { OfficeView } from './view.js';
 import { isFinished, wellMessages } from './well-feed.js';
-import { gatherWell } from './well-record.js';
+import { officeReport } from './well-report.js';
 
 const MAX_VIEWERS = 200;
 const LISTED_ALERTS = { open: 500, standing: 200, past: 100 };
@@ -69,7 +64,7 @@ function answers(view: OfficeView): {
     },
     figures(query) {
       const rig = rigOf(query) ?? '';
-      return rigFigures(db, rig, collector.rigs.byName.get(rig)?.status?.timezone, calendar, query.get('to'));
+      return rigFigures(db, rig, zoneOf(rig, view), calendar, query.get('to'));
     },
   };
 }
@@ -109,15 +104,13 @@ export function officeRoutes(view: OfficeView): Routes {
     }),
     '/stream': ofWell((well, request, response) => feeds.serve(request, response, wellMessages(view, well, response))),
     '/api/hours': ofWell((well, ...rest) => jsonRoute(() => lastHoursOf(db, well))(...rest)),
-    '/report': ofWell(async (well, _request, response, url) => {
-      const record = await gatherWell(db, well);
-      const runs = record.runs.map((run) => ({ record: run, summary: summarise(run, true) }));
-      if (runs.length === 0)
-        return reply(response, 404, 'text/plain', 'The office has no drilling or rig time of this well yet.\n');
-      const units = new DisplayUnits(url.searchParams.get('units') === 'oilfield' ? 'oilfield' : 'metric');
+    '/report': refusingBadInput(async (_request, response, url) => {
+      const report = await officeReport(view, url.searchParams);
+      if (report === null)
+        return reply(response, 404, 'text/plain', 'The office has no drilling or rig time to report.\n');
       // A report carries a stricter policy of its own, so that it is as safe once it has been saved.
       response.setHeader('content-security-policy', "frame-ancestors 'none'");
-      reply(response, 200, 'text/html', renderDocument(wellReport(record, runs, readerInUtc(units))));
+      reply(response, 200, 'text/html', report);
     }),
     // It fails only when the office cannot collect. Rigs come and go, and a webhook's alerts wait.
     '/healthz': (_request, response) => {

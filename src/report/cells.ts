@@ -16,10 +16,6 @@ export interface Reader {
   zoneName: string;
 }
 
-export function readerInUtc(units: DisplayUnits): Reader {
-  return { units, zone: 0, zoneName: 'UTC' };
-}
-
 /** A figure in the report's units, or "not known". */
 export function cell(units: DisplayUnits, quantity: Quantity, value: number | null | undefined, digits?: number): Cell {
   return isKnown(value) ? units.figure(quantity, value, digits) : null;

@@ -1,3 +1,4 @@
+import type { DisplayUnits } from '../drilling/display-units.js';
 import { InputError } from '../errors.js';
 import { writeOutput } from '../ingest/files/output.js';
 import { renderDocument } from '../web/document.js';
@@ -20,9 +21,14 @@ export function studyFiles(html: string): StudyFiles {
 }
 
 /** Writes the results and the report. `inputs` are files that they must not replace. */
-export async function writeStudy(study: Study, { html, json }: StudyFiles, inputs: readonly string[]): Promise<void> {
+export async function writeStudy(
+  study: Study,
+  { html, json }: StudyFiles,
+  inputs: readonly string[],
+  units: DisplayUnits,
+): Promise<void> {
   const write = (path: string, text: string): Promise<void> =>
     writeOutput(path, inputs, (file) => file.write(Buffer.from(text)));
   await write(json, `${JSON.stringify(study)}\n`);
-  await write(html, renderDocument(studyDocument(study)));
+  await write(html, renderDocument(studyDocument(study, units)));
 }

@@ -10,18 +10,25 @@ export function acceptsGzip({ headers }: IncomingMessage): boolean {
   return /\bgzip\b/.test(headers['accept-encoding'] ?? '');
 }
 
-/** A route that answers with what `answer` gives, or with status 400 and the words of its `InputError`. */
-export function jsonRoute(answer: (query: URLSearchParams, request: IncomingMessage) => Promise<object>): Route {
+/** The same route, which answers an `InputError` with status 400 and its words. */
+export function refusingBadInput(route: Route): Route {
   return async (request, response, url) => {
     try {
-      const text = `${JSON.stringify(await answer(url.searchParams, request))}\n`;
-      if (acceptsGzip(request)) response.setHeader('content-encoding', 'gzip');
-      reply(response, 200, 'application/json', acceptsGzip(request) ? await promisify(gzip)(text, { level: 3 }) : text);
+      await route(request, response, url);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       reply(response, 400, 'text/plain', `${error.message}\n`);
     }
   };
+}
+
+/** A route that answers with what `answer` gives. */
+export function jsonRoute(answer: (query: URLSearchParams, request: IncomingMessage) => Promise<object>): Route {
+  return refusingBadInput(async (request, response, url) => {
+    const text = `${JSON.stringify(await answer(url.searchParams, request))}\n`;
+    if (acceptsGzip(request)) response.setHeader('content-encoding', 'gzip');
+    reply(response, 200, 'application/json', acceptsGzip(request) ? await promisify(gzip)(text, { level: 3 }) : text);
+  });
 }
 
 /** A request's body, which must be `form`. Throws `InputError`. */

@@ -15,7 +15,10 @@ export const HISTORY_EVENTS = 4000;
 export const LAST_HOURS_MS = 6 * 3_600_000;
 
 /** The answer of `/api/hours`. */
-export type LastHours = Pick<ByTime, 'points' | 'spans'>;
+export interface LastHours extends Pick<ByTime, 'points' | 'spans'> {
+  /** The points are only the latest, and the rest are still being read. */
+  partial?: boolean;
+}
 
 /** The latest of `count` alerts of one kind, none of which has ended or been acknowledged. */
 export interface OpenAlert {

@@ -8,7 +8,7 @@ import { listAlerts } from '../../src/database/alerts.js';
 import { openDatabase } from '../../src/database/open.js';
 import { MIGRATIONS } from '../../src/database/schema.js';
 import { chooseWells } from '../../src/database/wells.js';
-import { gatherWell } from '../../src/overview/well-record.js';
+import { gatherWells } from '../../src/overview/well-record.js';
 import { scratchFolder } from '../support/machine.js';
 
 test("an office's database of version 1 opens whole", async () => {
@@ -20,7 +20,7 @@ test("an office's database of version 1 opens whole", async () => {
   const db = await openDatabase({ data_dir }, 'write');
   onTestFinished(() => db.close());
   const [well] = await chooseWells(db, { well: ['Pad 1H'] });
-  const [{ rows, forecasts, spans }] = (await gatherWell(db, well)).runs;
+  const [{ rows, forecasts, spans }] = (await gatherWells(db, [well])).runs;
   expect([
     rows.length,
     forecasts.filter(Boolean).length,

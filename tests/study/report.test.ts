@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { DisplayUnits } from '../../src/drilling/display-units.js';
 import { conclusionOf } from '../../src/study/conclusion.js';
 import { studyDocument } from '../../src/study/report/report.js';
 import type { Study } from '../../src/study/results.js';
@@ -50,7 +51,7 @@ test.for([
 test('the report leads with the choice, and ranks each protocol apart, naming its wells', async (context) => {
   const study = studyOf({ ann: [0.9, 0.9, 0.9, 0.9], blend: BLEND, gru: [0.7, 0.7, 0.7, 0.7] });
   const path = join(scratchFolder(), 'study.html');
-  writeFileSync(path, renderDocument(studyDocument(study)));
+  writeFileSync(path, renderDocument(studyDocument(study, new DisplayUnits('oilfield'))));
   const { page, text } = await openPage(context, pathToFileURL(path).href);
   await page.setViewportSize({ width: 390, height: 700 });
   const headline = page.locator('section h3').first();
@@ -64,6 +65,8 @@ test('the report leads with the choice, and ranks each protocol apart, naming it
     page.locator('#section-2 table').nth(table).locator(`td:nth-child(${at})`).allInnerTexts();
   expect(await column(0, 1)).toEqual(['gru', 'blend', 'ann', 'persistence']);
   expect(await column(0, 2)).toEqual(['0.700', '0.800', '0.900', '1.000']);
+  expect(await column(0, 3)).toEqual(['2.30', '2.62', '2.95', '3.28']);
+  expect(await text('body')).not.toMatch(/\bm\b|metre/);
   expect(await column(1, 1)).toEqual(['ann', 'gru', 'persistence']);
   const said = await text('#section-2 p');
   expect(said).toContain(`scored on ${WELLS.join(', ')}, with the mechanism constraints`);

@@ -6,7 +6,6 @@ import { expect, test } from 'vitest';
 import { CHANNEL_UNITS } from '../../src/drilling/channels.js';
 import { DisplayUnits } from '../../src/drilling/display-units.js';
 import { Pipeline } from '../../src/pipeline/pipeline.js';
-import { readerInUtc } from '../../src/report/cells.js';
 import { chooseRuns } from '../../src/report/gather.js';
 import { WellRecord } from '../../src/report/run-record.js';
 import { totalsOf } from '../../src/report/run-summary.js';
@@ -50,7 +49,8 @@ test("a report's totals add up, as they are written and against the clock", () =
       const runs = chooseRuns(well.end());
       expect(totalsOf(runs).clock_h).toBeCloseTo(((period.to ?? end) - (period.from ?? start)) / HOUR_MS, 6);
 
-      const blocks = wellReport(well, runs, readerInUtc(new DisplayUnits(set))).sections.flatMap((each) => each.blocks);
+      const reader = { units: new DisplayUnits(set), zone: 0, zoneName: 'UTC' };
+      const blocks = wellReport(well, runs, reader).sections.flatMap((each) => each.blocks);
       const [footage, hours, rop] = blocks[0].figures.map(({ value }) => number(value) / 100);
       expect(footage / rop).toSatisfy((implied) => Math.abs(implied - hours) < 0.05 + hours / 40);
       const tables = blocks.filter(({ rows }) => rows?.at(-1)[0] === 'All');

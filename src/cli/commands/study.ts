@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DISPLAY_SETS, type DisplaySet, DisplayUnits } from '../../drilling/display-units.js';
 import type { Log } from '../../ingest/files/log.js';
 import { wellsOf } from '../../ingest/files/wells.js';
 import { EXPERIMENT_NAMES, type ExperimentName } from '../../study/experiments.js';
@@ -27,6 +28,7 @@ interface Flags extends Partial<Pick<StudySettings, (typeof SIZE_FLAGS)[number]>
   quick?: boolean;
   fresh?: boolean;
   jobs?: number;
+  reportUnits: DisplaySet;
 }
 
 function experimentsFrom(text: string, earlier: ExperimentName[] = []): ExperimentName[] {
@@ -47,6 +49,7 @@ export function define(command: Command): void {
     .option('--only <names>', `some of ${EXPERIMENT_NAMES.join(', ')}`, experimentsFrom)
     .option('--quick', 'small models on the top of each log: a look at the report, not a result')
     .option('--fresh', 'train again what an earlier run to this output saved')
+    .addOption(new Option('--report-units <set>', 'the units of the report').choices(DISPLAY_SETS).default('metric'))
     .addOption(jobsOption())
     .addOption(jsonOption())
     .optionsGroup('Size:')
@@ -82,7 +85,7 @@ async function study(args: string[], flags: Flags): Promise<void> {
   const result = await runStudy(jobs, names, quick, {
     onProgress: (name, trained) => progress.update(`models trained: ${name}`, trained, workload.fits),
     onFault: (thrown) => faults.push(thrown),
-    onExperiment: (soFar) => writeStudy(soFar, files, paths),
+    onExperiment: (soFar) => writeStudy(soFar, files, paths, new DisplayUnits(flags.reportUnits)),
   })
     .finally(progress.stop)
     .finally(() => pool.close());

@@ -1,6 +1,6 @@
 import { noneChosen } from '../../database/export.js';
 import { chooseWells, type WellChoice } from '../../database/wells.js';
-import { gatherWell } from '../../overview/well-record.js';
+import { gatherWells } from '../../overview/well-record.js';
 import type { WellRecord } from '../../report/run-record.js';
 import { withOffice } from './logs.js';
 

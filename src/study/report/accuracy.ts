@@ -1,3 +1,4 @@
+import type { DisplayUnits } from '../../drilling/display-units.js';
 import { figure, isKnown } from '../../drilling/figures.js';
 import type { Metrics } from '../../train/evaluate/metrics.js';
 import type { BarsChart } from '../../web/chart.js';
@@ -14,8 +15,9 @@ export const unseenName = ({ unseen }: Study): string => (unseen === 'wells' ? '
 export const cell = (value: number | undefined, digits: number): string =>
   isKnown(value) ? figure(value, digits) : NONE;
 
-function metricCells(metrics: Metrics | undefined, r2Digits: number): string[] {
-  return [cell(metrics?.mae, 2), cell(metrics?.rmse, 2), cell(metrics?.mape, 2), cell(metrics?.r2, r2Digits)];
+function metricCells(metrics: Metrics | undefined, r2Digits: number, units: DisplayUnits): string[] {
+  const errors = [metrics?.mae, metrics?.rmse].map((error) => units.figure('rop', error, 2));
+  return [...errors, cell(metrics?.mape, 2), cell(metrics?.r2, r2Digits)];
 }
 
 const METRICS = ['MAE', 'RMSE', 'MAPE %', 'R²'];
@@ -70,29 +72,29 @@ function barsOf(caption: string, rows: { label: string }[], chart: Omit<BarsChar
   return rows.length > 1 ? [{ kind: 'chart', caption, chart: { kind: 'bars', groups, ...chart } }] : [];
 }
 
-export function unseenBlocks(compared: ComparedRow[], layout: TableLayout): Block[] {
+export function unseenBlocks(compared: ComparedRow[], layout: TableLayout, units: DisplayUnits): Block[] {
   const ran = compared.flatMap((row) => (hasRun(row.unseen) ? { ...row, ...row.unseen, share: shareOf(row) } : []));
   if (ran.length === 0) return [];
   const rows = inOrder(ran, layout.ranks, ({ share }) => share);
   const scored = rows.map(({ label, published, targets, share }) => {
     const cellsOf = (of: 'model' | 'persistence'): string[] => [
       cell(of === 'model' ? share : 1, 3),
-      cell(targets[HORIZON]?.[of].mae, 2),
-      ...metricCells(targets.expected?.[of], 2),
+      units.figure('rop', targets[HORIZON]?.[of].mae, 2),
+      ...metricCells(targets.expected?.[of], 2, units),
     ];
     return { label, published, model: cellsOf('model'), persistence: cellsOf('persistence') };
   });
   const groups = [
     { title: '', columns: [layout.heading, 'Share'] },
-    { title: '10 m ahead', columns: ['MAE'] },
-    { title: 'This metre', columns: METRICS },
+    { title: `${units.stretch(10)} ahead`, columns: ['MAE'] },
+    { title: 'Expected ROP', columns: METRICS },
   ];
   const wells = [...new Set(rows.flatMap(({ wells }) => wells))].join(', ');
   return [
     { kind: 'heading', text: layout.unseenTitle },
     {
       kind: 'text',
-      text: `These are scored on ${wells}, ${layout.subjects.unseen}. Share is the error as a share of persistence's${layout.ranks ? ', and the lowest comes first' : ''}. The mean error (MAE) and RMSE are in m/h.`,
+      text: `These are scored on ${wells}, ${layout.subjects.unseen}. Share is the error as a share of persistence's${layout.ranks ? ', and the lowest comes first' : ''}. The mean error (MAE) and RMSE are in ${units.name('rop')}.`,
     },
     tableOf(groups, scored, layout.publishedFor === 'unseen'),
     ...barsOf(`${layout.unseenTitle}: error (shorter is better)`, rows, {
@@ -104,7 +106,7 @@ export function unseenBlocks(compared: ComparedRow[], layout: TableLayout): Bloc
   ];
 }
 
-export function paperBlocks(compared: ComparedRow[], layout: TableLayout): Block[] {
+export function paperBlocks(compared: ComparedRow[], layout: TableLayout, units: DisplayUnits): Block[] {
   const ran = compared.flatMap(({ label, published, papers }) =>
     hasRun(papers) ? { label, published, ...papers } : [],
   );
@@ -112,14 +114,14 @@ export function paperBlocks(compared: ComparedRow[], layout: TableLayout): Block
   const rows = inOrder(ran, layout.ranks, ({ model }) => model.mae);
   const scored = rows.map((row) => ({
     ...row,
-    model: metricCells(row.model, 4),
-    persistence: metricCells(row.persistence, 4),
+    model: metricCells(row.model, 4, units),
+    persistence: metricCells(row.persistence, 4, units),
   }));
   const groups = [
     { title: '', columns: [layout.heading] },
     { title: 'Smoothed ROP', columns: METRICS },
   ];
-  const persistence = [...new Set(rows.map((row) => row.persistence.mae))];
+  const persistence = [...new Set(rows.map((row) => Number(units.value('rop', row.persistence.mae))))];
   return [
     { kind: 'heading', text: "Papers' protocol" },
     {
@@ -128,9 +130,9 @@ export function paperBlocks(compared: ComparedRow[], layout: TableLayout): Block
     },
     tableOf(groups, scored, layout.publishedFor === 'papers'),
     ...barsOf("Papers' protocol: MAE (shorter is better)", rows, {
-      label: 'm/h, against smoothed ROP',
+      label: `${units.name('rop')}, against smoothed ROP`,
       digits: 2,
-      series: [{ name: 'MAE', values: rows.map(({ model }) => model.mae) }],
+      series: [{ name: 'MAE', values: rows.map(({ model }) => units.value('rop', model.mae)) }],
       ...(persistence.length === 1 && { reference: { value: persistence[0], name: 'persistence' } }),
     }),
   ];

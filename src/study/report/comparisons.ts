@@ -1,3 +1,4 @@
+import type { DisplayUnits } from '../../drilling/display-units.js';
 import type { Block } from '../../web/document.js';
 import type { ComparisonName } from '../experiments.js';
 import { type ComparedRow, hasRun, type Study } from '../results.js';
@@ -11,16 +12,16 @@ interface Comparison {
   ranks?: boolean;
   /** Where the second protocol's split is not the usual one. */
   unseenTitle?: string;
-  more?(rows: ComparedRow[]): Block[];
+  more?(rows: ComparedRow[], units: DisplayUnits): Block[];
 }
 
-function searchBlocks(rows: ComparedRow[]): Block[] {
+function searchBlocks(rows: ComparedRow[], units: DisplayUnits): Block[] {
   const searches = rows.flatMap(({ label, search }) => (search ? { label, ...search } : []));
   if (searches.length === 0) return [];
   const series = searches.map(({ label, trials }) => ({
     name: label,
     x: trials.map((_, i) => i + 1),
-    y: trials.map((_, i) => Math.min(...trials.slice(0, i + 1).map(({ score }) => score))),
+    y: trials.map((_, i) => units.value('rop', Math.min(...trials.slice(0, i + 1).map(({ score }) => score)))),
   }));
   return [
     {
@@ -32,12 +33,12 @@ function searchBlocks(rows: ComparedRow[]): Block[] {
     {
       kind: 'chart',
       caption: 'The best trial so far',
-      chart: { kind: 'lines', x: { label: 'Trial' }, y: { label: 'MAE, m/h' }, series },
+      chart: { kind: 'lines', x: { label: 'Trial' }, y: { label: `MAE, ${units.name('rop')}` }, series },
     },
   ];
 }
 
-function wellBlocks(rows: ComparedRow[]): Block[] {
+function wellBlocks(rows: ComparedRow[], units: DisplayUnits): Block[] {
   const scored = rows.flatMap(({ label, papers }) => (hasRun(papers) ? { label, ...papers } : []));
   if (scored.length === 0) return [];
   const scaled: Block = {
@@ -55,6 +56,8 @@ function wellBlocks(rows: ComparedRow[]): Block[] {
       cell(persistence.mape, 2),
     ]),
   };
+  const rates = (values: number[]): (number | null)[] => values.map((value) => units.value('rop', value));
+  const depths = (values: number[]): (number | null)[] => values.map((value) => units.value('hole_depth', value));
   const charts = scored.flatMap(({ label, sample: { depth_m, smoothed, predicted } }): Block[] => [
     {
       kind: 'chart',
@@ -62,11 +65,11 @@ function wellBlocks(rows: ComparedRow[]): Block[] {
       caption: `${label}: held-out windows, papers' protocol`,
       chart: {
         kind: 'lines',
-        x: { label: 'Depth, m' },
-        y: { label: 'ROP, m/h' },
+        x: { label: `Depth, ${units.name('hole_depth')}` },
+        y: { label: `ROP, ${units.name('rop')}` },
         series: [
-          { name: 'smoothed', colour: 'ink', stroke: 'thin', x: depth_m, y: smoothed },
-          { name: 'predicted', colour: 'blue', x: depth_m, y: predicted },
+          { name: 'smoothed', colour: 'ink', stroke: 'thin', x: depths(depth_m), y: rates(smoothed) },
+          { name: 'predicted', colour: 'blue', x: depths(depth_m), y: rates(predicted) },
         ],
       },
     },
@@ -77,9 +80,9 @@ function wellBlocks(rows: ComparedRow[]): Block[] {
       chart: {
         kind: 'scatter',
         diagonal: true,
-        x: { label: 'Smoothed ROP, m/h' },
-        y: { label: 'Predicted ROP, m/h' },
-        series: [{ name: 'windows', x: smoothed, y: predicted }],
+        x: { label: `Smoothed ROP, ${units.name('rop')}` },
+        y: { label: `Predicted ROP, ${units.name('rop')}` },
+        series: [{ name: 'windows', x: rates(smoothed), y: rates(predicted) }],
       },
     },
   ]);
@@ -107,7 +110,7 @@ const COMPARISONS: Record<ComparisonName, Comparison> = {
     text:
       "cbt-lstm under each split. Under the papers' protocol, k-fold shuffles the windows, leave-P-out draws 5% of them, " +
       'and "not shuffled" holds out the deepest tenth and changes nothing else. On held-out hole, k-fold holds out ' +
-      'blocks of depth in every well, deepest first and 30 m clear of the training hole; leave-P-out holds out two ' +
+      'blocks of depth in every well, deepest first and beyond any forecast from the training hole; leave-P-out holds out two ' +
       'wells; and "not shuffled" is the split of the other tables.',
   },
   ablations: {
@@ -143,7 +146,12 @@ const COMPARISONS: Record<ComparisonName, Comparison> = {
   },
 };
 
-export function comparisonBlocks(study: Study, name: ComparisonName, rows: ComparedRow[]): Block[] {
+export function comparisonBlocks(
+  study: Study,
+  name: ComparisonName,
+  rows: ComparedRow[],
+  units: DisplayUnits,
+): Block[] {
   const { heading, text, more, ranks = false, unseenTitle = unseenName(study) } = COMPARISONS[name];
   const variesConstraints = name === 'constraints';
   const constraints = (usual: string): string => (variesConstraints ? 'with the constraints as each row says' : usual);
@@ -160,9 +168,9 @@ export function comparisonBlocks(study: Study, name: ComparisonName, rows: Compa
   };
   return [
     { kind: 'text', text },
-    ...unseenBlocks(rows, layout),
-    ...paperBlocks(rows, layout),
+    ...unseenBlocks(rows, layout, units),
+    ...paperBlocks(rows, layout, units),
     ...reasonsIn(rows).map((reason): Block => ({ kind: 'note', text: `Not run for ${reason}` })),
-    ...(more?.(rows) ?? []),
+    ...(more?.(rows, units) ?? []),
   ];
 }

@@ -1,3 +1,4 @@
+import type { DisplayUnits } from '../../drilling/display-units.js';
 import { figure } from '../../drilling/figures.js';
 import type { Block } from '../../web/document.js';
 import type { Attention } from '../attention.js';
@@ -55,7 +56,7 @@ export function correlationBlocks({ main_well }: Study, outcome: Outcome<Correla
   ];
 }
 
-function attentionBlock(model: string, outcome: Outcome<Attention>): Block {
+function attentionBlock(model: string, outcome: Outcome<Attention>, units: DisplayUnits): Block {
   if (!hasRun(outcome)) return { kind: 'note', text: `Not run for ${model}: ${outcome.not_run}` };
   const { well, stretches, importance = {} } = outcome;
   if (stretches) {
@@ -65,7 +66,10 @@ function attentionBlock(model: string, outcome: Outcome<Attention>): Block {
       caption: `${model} in ${well}: % of its attention on each row of the window (even attention is ${figure(100 / length, 1)})`,
       chart: {
         kind: 'heatmap',
-        rows: stretches.map(({ top_m, bottom_m, rop_m_h }) => `${top_m}–${bottom_m} m, ${figure(rop_m_h, 0)} m/h`),
+        rows: stretches.map(
+          ({ top_m, bottom_m, rop_m_h }) =>
+            `${units.figure('hole_depth', top_m, 0)}–${units.length(bottom_m)}, ${units.text('rop', rop_m_h, 0)}`,
+        ),
         columns: Array.from({ length }, (_, i) => (i === length - 1 ? 'newest' : `−${length - 1 - i}`)),
         values: stretches.map(({ weights }) => weights.map((weight) => 100 * weight)),
         // From zero, so that nearly even attention looks even.
@@ -84,9 +88,12 @@ function attentionBlock(model: string, outcome: Outcome<Attention>): Block {
   };
 }
 
-export function attentionBlocks(byModel: Record<string, Outcome<Attention>>): Block[] {
+export function attentionBlocks(byModel: Record<string, Outcome<Attention>>, units: DisplayUnits): Block[] {
   const text =
-    'Where the networks look, stretch by stretch, in hole that they were not trained on. Each column is one metre of ' +
+    `Where the networks look, stretch by stretch, in hole that they were not trained on. Each column is ${units.stretch(1)} of ` +
     "the window. Trees have no window; their counterpart is each feature's importance.";
-  return [{ kind: 'text', text }, ...Object.entries(byModel).map(([model, each]) => attentionBlock(model, each))];
+  return [
+    { kind: 'text', text },
+    ...Object.entries(byModel).map(([model, each]) => attentionBlock(model, each, units)),
+  ];
 }

@@ -1,3 +1,5 @@
+import type { DisplayUnits } from '../../drilling/display-units.js';
+import { HORIZONS_M } from '../../features/horizons.js';
 import type { Block, HtmlDocument, Section } from '../../web/document.js';
 import { conclusionOf } from '../conclusion.js';
 import { EXPERIMENT_NAMES, type ExperimentName } from '../experiments.js';
@@ -31,8 +33,9 @@ function notesOn({ quick, settings, pending, overlaps, unseen }: Study): string[
   ].filter((note) => typeof note === 'string');
 }
 
-function conclusionBlocks(study: Study): Block[] {
+function conclusionBlocks(study: Study, units: DisplayUnits): Block[] {
   const { headline, reasons } = conclusionOf(study);
+  const horizons = new Intl.ListFormat('en-GB').format(HORIZONS_M.map((length) => units.stretch(length)));
   return [
     { kind: 'heading', text: headline },
     ...(reasons.length > 0 ? [{ kind: 'text', text: reasons.join(' ') } as const] : []),
@@ -40,19 +43,20 @@ function conclusionBlocks(study: Study): Block[] {
       kind: 'text',
       text:
         'Persistence is the forecast that ROP stays at its last reading, so a share of its error below 1 is a gain. A share is the mean over the ' +
-        'scored wells, and over the forecasts 1, 5, 10 and 30 m ahead and the ROP expected of each metre.',
+        `scored wells, and over the forecasts ${horizons} ahead and the ROP expected of each ${units.stretch(1)}.`,
     },
     ...notesOn(study).map((text): Block => ({ kind: 'note', text })),
   ];
 }
 
-function methodBlocks(study: Study): Block[] {
+function methodBlocks(study: Study, units: DisplayUnits): Block[] {
   const { settings, wells, main_well, unseen } = study;
   const { folds, epochs, window_rows } = settings;
+  const [row, ahead, length, rate] = [units.stretch(1), units.stretch(10), units.name('hole_depth'), units.name('rop')];
   const heldOut =
     unseen === 'wells'
       ? `Each well in turn, up to ${folds} of them; the model learns from the others`
-      : 'The deepest fifth; the model learns from the hole more than 30 m above it';
+      : `The deepest fifth; the model learns from the hole more than ${units.stretch(30)} above it`;
   return [
     {
       kind: 'text',
@@ -68,8 +72,8 @@ function methodBlocks(study: Study): Block[] {
       rows: [
         [
           'Rows',
-          `The file's own rows in ${main_well} (of a log by time, its metres), cleaned by the paper's rules`,
-          'One row for each metre',
+          `The file's own rows in ${main_well} (of a log by time, its rows by depth), cleaned by the paper's rules`,
+          `One row for each ${row}`,
         ],
         [
           'Smoothing',
@@ -91,26 +95,31 @@ function methodBlocks(study: Study): Block[] {
         [
           'Scored on',
           "Smoothed ROP of the window's last row",
-          'ROP as logged: of "this metre", given the parameters applied in it (expected ROP), and of the "10 m ahead"',
+          `ROP as logged: of each ${row}, given the parameters applied in it (expected ROP), and of the ${ahead} ahead`,
         ],
-        ['Persistence', 'The smoothed row before', 'The last ROP reading before the metre, or the 10 m'],
+        ['Persistence', 'The smoothed row before', 'The last ROP reading before that stretch'],
       ],
     },
     {
       kind: 'text',
       text:
-        'MAE and RMSE are in m/h. MAPE and R² are taken on ROP in m/h too. R² is the same on the min-max scale of 0 to 1; MAPE is ' +
+        `MAE and RMSE are in ${rate}. MAPE and R² are taken on ROP in ${rate} too. R² is the same on the min-max scale of 0 to 1; MAPE is ` +
         'not, and the JSON has both. "Published" figures are from the papers\' own wells, and the CBT-LSTM paper does not ' +
         "say on which scale it takes MAPE. The scores are the model's own, without the adaptation that a rig adds.",
     },
     {
       kind: 'table',
-      columns: ['Well', 'Top, m', 'Bottom, m', 'Metres used', 'File rows', "Used by the papers' protocol"],
+      columns: [
+        'Well',
+        `Top, ${length}`,
+        `Bottom, ${length}`,
+        `Hole used, ${length}`,
+        'File rows',
+        "Used by the papers' protocol",
+      ],
       rows: wells.map((well) => [
         well.name,
-        well.top_m,
-        well.bottom_m,
-        well.metres,
+        ...[well.top_m, well.bottom_m, well.metres].map((metres) => units.figure('hole_depth', metres, 0)),
         well.file_rows,
         well.file_rows_used,
       ]),
@@ -118,26 +127,26 @@ function methodBlocks(study: Study): Block[] {
   ];
 }
 
-function blocksOf(study: Study, name: ExperimentName): Block[] | undefined {
+function blocksOf(study: Study, name: ExperimentName, units: DisplayUnits): Block[] | undefined {
   const { correlations, attention, ...comparisons } = study.experiments;
   if (name === 'correlations') return correlations && correlationBlocks(study, correlations);
-  if (name === 'attention') return attention && attentionBlocks(attention);
+  if (name === 'attention') return attention && attentionBlocks(attention, units);
   const rows = comparisons[name];
-  return rows && comparisonBlocks(study, name, rows);
+  return rows && comparisonBlocks(study, name, rows, units);
 }
 
-export function studyDocument(study: Study): HtmlDocument {
+export function studyDocument(study: Study, units: DisplayUnits): HtmlDocument {
   const sectionOf = (name: ExperimentName): Section[] => {
-    const blocks = blocksOf(study, name);
+    const blocks = blocksOf(study, name, units);
     return blocks ? [{ title: TITLES[name], blocks }] : [];
   };
   return {
     title: 'ROP model study',
     subtitle: `The experiments of the CBT-LSTM and mechanism-guided attention papers, on ${study.wells.length === 1 ? study.main_well : `${study.wells.length} logs`}. Seed ${study.settings.seed}.`,
     sections: [
-      { title: 'Which model to choose', blocks: conclusionBlocks(study) },
+      { title: 'Which model to choose', blocks: conclusionBlocks(study, units) },
       ...sectionOf('models'),
-      { title: 'How to read this', blocks: methodBlocks(study) },
+      { title: 'How to read this', blocks: methodBlocks(study, units) },
       ...EXPERIMENT_NAMES.filter((name) => name !== 'models').flatMap(sectionOf),
     ],
   };

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { StateSpan } from '../../pipeline/records.js';
 import { LAST_HOURS_MS, type LastHours } from '../feed.js';
 import { TimeTrace } from '../time-trace.js';
@@ -11,6 +11,8 @@ const MOST_SAMPLES = LAST_HOURS_MS / 100;
 const BATCH_SAMPLES = 1000;
 /** With more samples than this to read, as when nobody has looked for a while, the start is looked for again. */
 const FAR_BEHIND_SAMPLES = 5000;
+/** A fast stream's hours take seconds to read. After this long, a browser is given its latest samples meanwhile. */
+const MEANWHILE = { afterMs: 200, samples: 6000 };
 
 /** The samples and states of the last hours, for the view by time. They are read once for all browsers, when one asks. */
 export class RecentTime {
@@ -25,11 +27,23 @@ export class RecentTime {
     this.reading ??= this.read().finally(() => {
       this.reading = undefined;
     });
-    await this.reading;
+    const partial = await Promise.race([
+      this.reading.then(() => false),
+      sleep(MEANWHILE.afterMs, true, { ref: false }),
+    ]);
+    const { points } = partial ? this.latest() : this.trace;
     return {
-      points: this.trace.points.filter((point) => point.time >= time),
+      partial,
+      points: points.filter((point) => point.time >= time),
       spans: this.spans.flatMap(({ state, from, to }) => (to >= time ? { state, from, to } : [])),
     };
+  }
+
+  private latest(): TimeTrace {
+    const { store } = this.view;
+    const trace = new TimeTrace(STEP_MS);
+    for (const { sample } of store.samples(Math.max(0, store.lastSampleId() - MEANWHILE.samples))) trace.add(sample);
+    return trace;
   }
 
   private async read(): Promise<void> {

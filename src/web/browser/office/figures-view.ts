@@ -41,7 +41,7 @@ function connectionCell({ connections }: PeriodFigures, best: ConnectionFigures)
   ];
 }
 
-function columnsOf({ best_quartile }: RigFigures, units: DisplayUnits, byShift: boolean): Column<PeriodFigures>[] {
+function columnsOf({ rig, best_quartile }: RigFigures, units: DisplayUnits, byShift: boolean): Column<PeriodFigures>[] {
   const [length, rate] = [units.name('hole_depth'), units.name('rop')];
   const clock = (time: string): string => time.slice(11, 16);
   const mode = (key: 'rotary' | 'slide'): Column<PeriodFigures> => ({
@@ -57,11 +57,11 @@ function columnsOf({ best_quartile }: RigFigures, units: DisplayUnits, byShift: 
     {
       title: byShift ? 'Shift' : 'Day',
       kind: 'lead.wide.period',
-      cell: ({ from, to, wells }) => [
-        el('b', from.slice(0, 10)),
-        byShift && ` ${clock(from)}–${clock(to)}`,
-        under(wells.join(', ')),
-      ],
+      cell: ({ from, to, wells }) => {
+        const name = [el('b', from.slice(0, 10)), byShift && ` ${clock(from)}–${clock(to)}`];
+        const report = `report?${new URLSearchParams({ rig, from, to, units: units.set })}`;
+        return wells.length > 0 ? [anchor(report, ...name), under(wells.join(', '))] : name;
+      },
     },
     { title: `Footage, ${length}`, kind: 'number', cell: ({ footage_m }) => units.figure('hole_depth', footage_m, 0) },
     {
@@ -121,7 +121,7 @@ export function figuresView(figures: RigFigures, { units, render }: Screen): Chi
       el('.legend', ...keys),
       el(
         'p.footnote',
-        `Times are in ${timezone}, and ROP is on bottom. The rest of a bar has no data. Connections show their count and median, and under it the three phases.`,
+        `Times are in ${timezone}, and ROP is on bottom. The rest of a bar has no data. Connections show their count and median, and under it the three phases. A date opens its report.`,
       ),
     ),
     el('section.card', el('h3', 'Connections against the fleet'), connectionChart(figures)),

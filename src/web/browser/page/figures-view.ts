@@ -22,12 +22,12 @@ function large(text: string): Child[] {
 }
 
 /** Off bottom the state changes every few seconds, so it is written small, under a word that holds still. */
-function stateTile({ state, activity, tripping, moment }: Rig): Markup {
+function stateTile({ state, activity, connection, tripping, moment }: Rig): Markup {
   const words = state && inWords(state);
   if (activity === 'drilling')
     return tile('state.drilling', 'Rig state', [words], String(moment?.channels.formation ?? ''));
-  if (activity === 'connection' && moment?.connection)
-    return tile('state', 'Rig state', ['Connection'], inWords(moment.connection.phase));
+  if (activity === 'connection' && connection)
+    return tile('state', 'Rig state', ['Connection'], inWords(connection.phase));
   const headline = activity === 'trip' ? `Trip ${tripping ?? ''}` : activity ? 'Not drilling' : NO_VALUE;
   return tile('state', 'Rig state', [headline], words);
 }
@@ -104,7 +104,7 @@ function tripTiles(rig: Rig, units: DisplayUnits): Markup[] {
 }
 
 function drillingTiles(rig: Rig, units: DisplayUnits): Markup[] {
-  const connection = rig.activity === 'connection' && rig.moment?.connection;
+  const connection = rig.activity === 'connection' && rig.connection;
   return [
     stateTile(rig),
     depthTile(rig, units),

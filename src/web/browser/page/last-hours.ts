@@ -7,8 +7,8 @@ const BREAK_MS = 30_000;
 
 /** The last hours by time. They are fetched only while they are in view. */
 export class FetchedHours {
-  hours: LastHours = { points: [], spans: [] };
-  /** Counts changes. It is zero until the first answer. */
+  hours: LastHours = { points: [], spans: [], partial: true };
+  /** Counts changes. */
   revision = 0;
   private stream = '';
   private askedAt = 0;
@@ -18,8 +18,8 @@ export class FetchedHours {
   async refresh(stream: string, source: keyof typeof EVERY_MS, render: () => void): Promise<void> {
     const waitedMs = Date.now() - this.askedAt;
     if (this.asking || waitedMs < EVERY_MS[source]) return;
-    const { points, spans } = this.hours;
-    const carriesOn = source === 'gateway' && stream === this.stream && waitedMs < BREAK_MS;
+    const { points, spans, partial } = this.hours;
+    const carriesOn = source === 'gateway' && stream === this.stream && !partial && waitedMs < BREAK_MS;
     const since = (carriesOn && points.at(-1)?.time) || 0;
     [this.asking, this.askedAt] = [true, Date.now()];
     const news: LastHours | null = await fetch(`api/hours?since=${since}&${location.search.slice(1)}`, {
@@ -35,6 +35,7 @@ export class FetchedHours {
     }
     const from = Number(news.points.at(-1)?.time) - LAST_HOURS_MS;
     this.hours = {
+      partial: since === 0 && news.partial,
       points: [...points.filter(({ time }) => time >= from && time < since), ...news.points],
       spans: [...spans.filter((span) => since > 0 && span.to > from && span.from < news.spans[0]?.from), ...news.spans],
     };

@@ -87,15 +87,15 @@ export function timeLog(rig: Rig, render: () => void): Log {
     drawn(units) {
       const office = rig.moment?.office;
       if (rig.link !== 'lost') void fetched.refresh(rig.place.stream, office ? 'office' : 'gateway', render);
-      const { points, spans } = fetched.hours;
+      const { points, spans, partial } = fetched.hours;
       const chart = keep([units.set, fetched.revision, rig.revision], () => {
         const events = rig.holeEvents.filter(({ time }) => Date.parse(time ?? '') >= points[0]?.time);
         return timeTracks({ points, spans, events }, units);
       });
       const now = Math.max(points.at(-1)?.time ?? 0, spans.at(-1)?.to ?? 0) || Date.now();
       const following = (span: number): Range => [now - span * (1 - FOOT_SHARE), now + span * FOOT_SHARE];
-      const lack = fetched.revision === 0 ? 'The last hours are being read.' : 'Nothing is stored yet.';
-      const note = points.length === 0 ? lack : office && 'The office has the means of each metre, and no samples.';
+      const lack = partial ? 'The last hours are being read.' : points.length === 0 && 'Nothing is stored yet.';
+      const note = lack || (office && `The office has the means of each ${units.stretch(1)}, and no samples.`);
       return {
         chart,
         scale: 1,

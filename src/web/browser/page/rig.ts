@@ -11,6 +11,8 @@ const RECENT_EVENTS = 40;
 const MAX_HOLE_EVENTS = 8000;
 /** The bit has turned round once it has come back this far, which is more than picking up out of the slips. */
 const TURN_M = 8;
+/** A connection ends as the bit touches bottom, and the state takes up to this long to say that it is drilling. */
+const SETTLING_S = 30;
 /** These concern several channels, and name none. */
 const CHANNELS_OF: Record<string, RegExp> = { readings_frozen: /./, depth_units_differ: /^(hole|bit)_depth$/ };
 
@@ -38,6 +40,8 @@ export class Rig {
   tripping: 'in' | 'out' | null = null;
   private markedBit: number | null = null;
   private latest: Forecast | null = null;
+  /** The last moment of a connection, until the rig drills again. */
+  private connected: Moment | null = null;
 
   readonly take: { [Name in keyof FeedMessages]: (data: FeedMessages[Name]) => void } = {
     start: ({ stream, resumed }) => {
@@ -73,6 +77,7 @@ export class Rig {
       this.moment = moment;
       this.link = moment.office?.finished ? 'finished' : moment.stale ? 'stale' : 'live';
       this.heardAt = Date.now();
+      if (moment.connection || this.drilling) this.connected = moment.connection ? moment : null;
       const bit = this.now('bit_depth');
       const travel = bit === null || this.markedBit === null ? 0 : bit - this.markedBit;
       if (Math.abs(travel) > TURN_M) this.tripping = travel > 0 ? 'in' : 'out';
@@ -94,8 +99,14 @@ export class Rig {
     return isDrilling(this.state);
   }
 
+  get connection(): Moment['connection'] {
+    const { connected } = this;
+    return connected && Number(this.ageS(connected.time)) <= SETTLING_S ? connected.connection : null;
+  }
+
   get activity(): Activity | null {
-    return this.link === 'live' && this.moment ? activityOf(this.moment, this.holeDepth) : null;
+    const { link, moment, connection } = this;
+    return link === 'live' && moment ? activityOf({ ...moment, connection }, this.holeDepth) : null;
   }
 
   /** How far the bit is off bottom. */
