@@ -64,7 +64,7 @@ function changeWords(advice: Figures, { control, from, to }: NonNullable<Advice[
   const move = `Set ${name} to ${after}`;
   const say = (headline: string, explanation: string): AdviceWords => ({ headline, explanation });
   if (reason === 'test_running') return say(`Keep ${name} at ${after}`, `Go back to ${before} after ${length} in all.`);
-  if (reason === 'test_ending') return say(`Put ${name} back to ${after}`, 'The result follows within two metres.');
+  if (reason === 'test_ending') return say(`Put ${name} back to ${after}`, `The result follows within ${length}.`);
   if (reason === 'softer_rock')
     return say(move, `The rock is softer than where ${before} was tested and may founder sooner.`);
   if (reason === 'past_founder' && founder_wob_kn !== null)
@@ -79,7 +79,7 @@ function explain(advice: Figures, units: Units): string {
     no_parameters: 'It needs WOB and RPM.',
     not_rotating: 'Tests need rotary drilling with weight on the bit.',
     too_early: 'It is not yet clear what limits ROP.',
-    nothing_held: 'Hold WOB steady for a few metres to be offered a test.',
+    nothing_held: 'Hold WOB steady for a while to be offered a test.',
     no_limits: `Set max_${limiter} or max_rpm to be offered a test.`,
     outside_limits: 'The rig is outside the configured limits.',
     rop_capped: 'Only a higher cap will drill faster. Set max_rop to be offered a test.',

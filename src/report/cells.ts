@@ -1,6 +1,7 @@
 // Figures, times and small tables as every part of the well report writes them.
 import type { DisplayUnits, Quantity } from '../drilling/display-units.js';
 import { figure, isKnown } from '../drilling/figures.js';
+import { addingUp } from '../web/adding-up.js';
 import type { Block, Cell } from '../web/document.js';
 import { wallMinute, type Zone } from '../web/wall-clock.js';
 import { type Footage, sum } from './run-summary.js';
@@ -41,16 +42,6 @@ export function listed(columns: string[], rows: Cell[][], order: keyof typeof MA
   const most = MAX_LISTED[order];
   const cut = rows.length > most ? [text(`These are the ${order} ${most} of ${figure(rows.length, 0)}.`)] : [];
   return rows.length > 0 ? [{ kind: 'table', columns, rows: rows.slice(0, most) }, ...cut] : [];
-}
-
-/** The parts and then their total, rounded so that they add up. `written` is that total, if it has been rounded elsewhere. */
-export function addingUp(parts: readonly number[], digits: number, written?: string): string[] {
-  const scaled = parts.map((part) => part * 10 ** digits);
-  const steps = scaled.map(Math.floor);
-  const total = written === undefined ? Math.round(sum(scaled)) : Number(written.replace(/\D/g, ''));
-  const byRemainder = [...scaled.keys()].sort((a, b) => (scaled[b] % 1) - (scaled[a] % 1));
-  for (const at of byRemainder.slice(0, total - sum(steps))) steps[at]++;
-  return [...steps, total].map((each) => figure(each / 10 ** digits, digits));
 }
 
 export function footageColumns(units: DisplayUnits): string[] {

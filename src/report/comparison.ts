@@ -3,6 +3,7 @@ import type { DisplayUnits } from '../drilling/display-units.js';
 import { figure } from '../drilling/figures.js';
 import { formationKey } from '../plan/tops.js';
 import type { Block, Cell, Section } from '../web/document.js';
+import { LONGEST_BRIDGE_M } from '../web/well-tracks.js';
 import { cell } from './cells.js';
 import { againstDepth, type DepthLine, thinned, timeAgainstDepth, wellPen } from './depth-charts.js';
 import { type Footage, footageOf, groupBy, madeHole, type Run, spreadOf, sum } from './run-summary.js';
@@ -85,12 +86,15 @@ function linesOf(wells: readonly ComparedWell[], pointsOf: (well: ComparedWell) 
 function days(wells: readonly ComparedWell[], units: DisplayUnits): Block[] {
   const onBottom = linesOf(wells, ({ rows }) => {
     let hours = 0;
-    return thinned(
-      rows.map(({ depth, rop }): [number, number] => {
-        hours += 1 / rop;
-        return [hours, depth];
-      }),
-    );
+    const points = rows.map(({ depth, rop }): [number, number] => {
+      hours += 1 / rop;
+      return [hours, depth];
+    });
+    // Hole that was not logged took no hours here, and would pass for fast drilling.
+    return thinned([...points.keys()]).flatMap((at, step, kept) => {
+      const unloggedM = step > 0 ? rows[at].depth - rows[kept[step - 1]].depth - (at - kept[step - 1]) : 0;
+      return unloggedM > LONGEST_BRIDGE_M ? [null, points[at]] : [points[at]];
+    });
   });
   const byClock = linesOf(wells, ({ rows, figures }) =>
     figures.clock_h === null

@@ -2,9 +2,10 @@
 import { figure, isKnown } from '../drilling/figures.js';
 import { CONNECTION_PHASES } from '../drilling/pause.js';
 import { duration, inWords } from '../drilling/words.js';
+import { addingUp } from '../web/adding-up.js';
 import type { Block, Cell } from '../web/document.js';
 import { timeTracks } from '../web/time-tracks.js';
-import { addingUp, cell, heading, minuteCell, type Reader, text } from './cells.js';
+import { cell, heading, minuteCell, type Reader, text } from './cells.js';
 import type { RunRecord } from './run-record.js';
 import { type Connection, type Hours, spreadOf, sum } from './run-summary.js';
 

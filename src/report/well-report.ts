@@ -126,7 +126,7 @@ export function comparisonReport(names: string[], { notes = [], sections = [], s
   const narrowed = ['a comparison', ...scope].filter(Boolean).join(', ');
   return {
     title: `${names.length > MOST_NAMED ? `${names.length} wells` : names.join(', ')}: ${narrowed}`,
-    subtitle: 'ROP is footage over on-bottom time. Each well is timed from its first logged metre.',
+    subtitle: 'ROP is footage over on-bottom time. Each well is timed from its first logged depth.',
     sections: [...sections, ...(notes.length > 0 ? [{ title: 'Notes on the data', blocks: notes.map(note) }] : [])],
   };
 }

@@ -6,13 +6,16 @@ import { bodyText } from './http-body.js';
 const REFUSED = 'refused';
 
 const STYLE = `
-html { color-scheme: dark; background: #090d12; color: #f3f6f9; font: 18px "Segoe UI", Roboto, Arial, sans-serif }
-form { display: grid; gap: 1rem; max-width: 22rem; margin: 16vh auto; padding: 1.5rem; border-radius: .4rem; background: #121921 }
+html { --ground: #eef1f4; --paper: #fff; --ink: #14202b; --muted: #526170; --blue: #0a66b4; --warning: #935600 }
+@media screen { html:not(.light) { color-scheme: dark;
+  --ground: #090d12; --paper: #121921; --ink: #f3f6f9; --muted: #9dadbd; --blue: #3cc3fe; --warning: #fec233 } }
+html { background: var(--ground); color: var(--ink); font: 18px "Segoe UI", Roboto, Arial, sans-serif }
+form { display: grid; gap: 1rem; max-width: 22rem; margin: 16vh auto; padding: 1.5rem; border-radius: .4rem; background: var(--paper) }
 h1, p { margin: 0 }
-label { display: grid; gap: .3rem; color: #9dadbd }
-input, button { min-width: 0; padding: .7rem; border: 1px solid #9dadbd; border-radius: .4rem; background: none; font: inherit }
-button { border: 0; background: #3cc3fe; color: #090d12; font-weight: 600 }
-[role=alert] { color: #fec233 }`;
+label { display: grid; gap: .3rem; color: var(--muted) }
+input, button { min-width: 0; padding: .7rem; border: 1px solid var(--muted); border-radius: .4rem; background: none; font: inherit }
+button { border: 0; background: var(--blue); color: var(--paper); font-weight: 600 }
+[role=alert] { color: var(--warning) }`;
 const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
 const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`;
 
@@ -21,8 +24,9 @@ export function sendSignInForm(response: ServerResponse, url: URL | null): void 
   const words = url?.searchParams.has(REFUSED)
     ? '<p role="alert">That is not the token.'
     : '<p>This page needs its token.';
+  const theme = url?.searchParams.get('theme') === 'light' ? 'light' : 'dark';
   response.writeHead(401, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': POLICY });
-  response.end(`<!doctype html><html lang="en"><meta charset="utf-8"><title>rigcast</title>
+  response.end(`<!doctype html><html lang="en" class="${theme}"><meta charset="utf-8"><title>rigcast</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><style>${STYLE}</style>
 <form method="post"><h1>rigcast</h1>${words}</p>
 <label>Token <input name="token" type="password" required autofocus></label><button>Open</button></form>`);

@@ -8,7 +8,7 @@ import type { TrackRow } from './track-row.js';
 
 export const PARAMETERS = ['wob', 'rpm', 'torque', 'flow_in', 'mse'] as const;
 /** A mud log may have a line every few metres. Across more than this, a curve is broken. */
-const LONGEST_BRIDGE_M = 10;
+export const LONGEST_BRIDGE_M = 10;
 const ROP_TRACK_WEIGHT = 3;
 
 interface TrackChoices {

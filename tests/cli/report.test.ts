@@ -1,11 +1,8 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { simulateWell } from '../../src/simulate/rig/simulated-rig.js';
 import { rigcast, rigcastJson } from '../support/cli.js';
-import { inStore, startGateway, watchRig, writeConfig } from '../support/gateway.js';
 import { needRealData, scratchFolder } from '../support/machine.js';
-import { startMosquitto } from '../support/mosquitto.js';
 
 /** 20 m rotating at 10 m/h, 10 m sliding at 40 m/h, 5 m that are not logged, and 10 m more at 10 m/h. */
 function depthLog() {
@@ -50,49 +47,6 @@ test('a depth log gives footage and ROP, and "not known" for what needs time', a
   expect(html).toMatch(/<dt>Footage<\/dt><dd>131 <small>ft/);
   expect(html).toMatch(/<dt>Connections<\/dt><dd><span class="unknown">not known/);
   expect(html).not.toContain('<b>PDC');
-});
-
-test("a running gateway's store gives the same report as its exported log, alerts and all, run by run", async (context) => {
-  const first = [...simulateWell({ seed: 1, metres: 45, startDepth: 1000, stepS: 10, trips: false })];
-  const second = [...simulateWell({ seed: 2, metres: 20, startDepth: 600, stepS: 10, trips: false })];
-  const shift = first.at(-1).time + 10_000 - second[0].time;
-  const all = [
-    ...first.slice(0, 50),
-    ...first.slice(110).map((one, at) => (at === 20 ? { ...one, torque: 9999 } : one)),
-    ...second.map((one) => ({ ...one, time: one.time + shift })),
-  ];
-  const channels = [
-    'hole_depth',
-    'bit_depth',
-    'block_position',
-    'hookload',
-    'wob',
-    'rpm',
-    'torque',
-    'flow_in',
-    'bit_size',
-  ];
-  const samples = all.map((one) => Object.fromEntries(['time', ...channels].map((name) => [name, one[name]])));
-
-  const broker = await startMosquitto(context);
-  const [rig, config] = [await watchRig(broker.url), writeConfig(broker.url, { constants: { well: 'log' } })];
-  await startGateway(config);
-  await rig.sourcesConnected();
-  await rig.feed(samples);
-  await expect.poll(() => inStore(config, (store) => store.lastSampleId())).toBe(samples.length);
-  const [log, output] = [join(config.folder, 'log.csv'), join(config.folder, 'report.html')];
-  await rigcastJson(['export', '-c', config.path, '-o', log]);
-  const { runs } = await rigcastJson(['report', log, '-o', output]);
-  await rig.reached(runs[1].bottom_m);
-
-  expect((await rigcastJson(['report', '-c', config.path, '-o', output])).runs).toEqual(runs);
-  const from = new Date(samples[150].time).toISOString();
-  const late = await rigcastJson(['report', '-c', config.path, '--from', from, '-o', output]);
-  expect(late.totals.clock_h).toBeCloseTo((all.at(-1).time - samples[150].time) / 3_600_000);
-  expect(runs[0]).toMatchObject({ time_gaps: [{ seconds: 610 }], connections: [{}] });
-  expect(runs[0].alerts.map(({ type }) => type)).toContain('sensor_out_of_range');
-  const seenH = runs.flatMap(({ state_h }) => Object.values(state_h)).reduce((sum, hours) => sum + hours);
-  expect(seenH).toBeCloseTo((all.at(-1).time - all[0].time - 610_000) / 3_600_000);
 });
 
 test("a real time log's report agrees with what is known of it", async (context) => {

@@ -107,6 +107,7 @@ test("a well is shown as its driller sees it, fills in late rows, and has its re
   await page.click('#places >> text=Report');
   await shows('h1').toBe(`${MARKUP}: drilling report`);
   expect(await text('#section-1 .figures')).toContain('Footage 70 m');
+  expect(await text('.subtitle')).toContain('Times are in America/Chicago.');
   expect(await page.locator('.track path').count()).toBeGreaterThan(0);
 
   await page.goto(`${office.url}/#/wells`);
@@ -120,4 +121,13 @@ test("a well is shown as its driller sees it, fills in late rows, and has its re
   const beforeSix = rows.filter(({ time }) => Date.parse(time) < START + 3_600_000).length;
   await shows('.figures tr:last-child td:nth-child(-n + 2)').toBe(`2025-12-31 18:00–06:00 First ${beforeSix}`);
   expect(await text('.bars')).toContain('Weight to weight');
+  await page.click('.figures tr:last-child a');
+  await shows('h1').toBe('First: drilling report, from 2025-12-31 18:00 to 2026-01-01 06:00');
+  expect(await text('#section-1 .figures')).toMatch(new RegExp(`^Footage ${beforeSix} m .* By the clock 12.0 h$`));
+  const answer = async (query: string) => (await fetch(`${office.url}/report?rig=rig-1&${query}`)).text();
+  expect(await answer('from=2026-01-01 05:00&to=2026-01-01T15:00+02:00')).toContain(
+    'from 2026-01-01 05:00 to 2026-01-01 07:00',
+  );
+  expect(await answer('from=yesterday')).toContain('`from` must be a time');
+  expect(await answer('from=2020-01-01&to=2020-01-02')).toContain('no drilling or rig time');
 });

@@ -18,6 +18,9 @@ export const SCREENS = {
   phone: { width: 390, height: 844 },
 };
 
+/** What A4 has inside its margins, in pixels. */
+export const PAPER = { width: 703, height: 1016 };
+
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
@@ -73,7 +76,7 @@ export function illegible(page: Page) {
       const { color, fontSize, textOverflow } = getComputedStyle(parent);
       const contrast = luminance(color) / luminance(...backgrounds(parent));
       if (Math.max(contrast, 1 / contrast) < 4.5) faults.push(`faint: ${data}`);
-      if (Number.parseFloat(fontSize) < (matchMedia('print').matches ? 10 : 11)) faults.push(`tiny: ${data}`);
+      if (Number.parseFloat(fontSize) < 11) faults.push(`tiny: ${data}`);
       for (const { 0: word, index } of data.matchAll(/[\w,.]+/g)) {
         range.setStart(texts.currentNode, index);
         range.setEnd(texts.currentNode, index + word.length);

@@ -8,7 +8,7 @@ import { httpSchemaAt } from '../../src/transport/http-config.js';
 import { browserAsset } from '../../src/web/assets.js';
 import { rigRoutes } from '../../src/web/rig-page/routes.js';
 import { Script } from '../drilling/script.js';
-import { illegible, MARKUP, openPage, SCREENS } from '../support/browser.js';
+import { illegible, MARKUP, openPage, PAPER, SCREENS } from '../support/browser.js';
 import {
   drillingSamples,
   offlineForecasts,
@@ -30,13 +30,13 @@ async function startRig(context, { source = {}, ...settings } = {}) {
 }
 
 /** The page's routes over a rig that is made up, for what no samples could be relied on to give. */
-async function serve(channels: object, forecast: object | null, token?: string) {
+async function serve(live: object, { token, store }: { token?: string; store?: object } = {}) {
   const view = {
-    store: { stream: 'a', forecastRows: () => [], state: () => undefined, lastSampleId: () => 0 },
+    store: { stream: 'a', forecastRows: () => [], state: () => undefined, lastSampleId: () => 0, ...store },
     writer: Object.assign(new EventEmitter(), { durableSeq: { forecast: 1, event: 0 } }),
     sources: [],
     rig: {
-      live: () => ({ stale: false, state: 'rotary_drilling', channels, forecast }),
+      live: () => ({ stale: false, state: 'rotary_drilling', ...live }),
       status: () => ({ rig: 'rig-7', problems: [] }),
     },
   };
@@ -120,6 +120,11 @@ test('the tracks follow the rig, are dated, pin, scroll, and can be read on any 
     expect(await illegible(page)).toEqual([]);
     await press(page, 'Depth');
   }
+  await page.emulateMedia({ media: 'print' });
+  await page.setViewportSize(PAPER);
+  expect([await text('button:visible'), await illegible(page)]).toEqual(['', []]);
+  await page.emulateMedia({ media: null });
+  await page.setViewportSize(SCREENS.phone);
   const track = page.locator('#by-depth .track .track-body').first();
   await track.scrollIntoViewIfNeeded();
   const [before, devtools] = [await page.evaluate(() => scrollY), await page.context().newCDPSession(page)];
@@ -181,7 +186,9 @@ test('a break, a connection and a trip each take the page, and only an acknowled
   await press(page, 'Depth');
   await shows('#by-depth .label').toMatch(/Drilling break.*Conn. 4.0 min.*Bottom/);
 
+  await rig.feed([{ time: script.time + 10_000, hole_depth: null, bit_depth: null }]);
   await page.reload();
+  await shows('#alarm').toMatch(/^no rig data/i);
   await shows('#alerts').toMatch(theBreak);
   await press(page, 'Acknowledge');
   await shows('#alerts').toBe('');
@@ -268,7 +275,7 @@ test('stale data, a frozen gateway and a restart each blank the figures, and the
 
 test('a browser signs in with a pasted token, keeps its choices, and never has a token in its address', async (context) => {
   const token = 'a-token-of-this-test+1';
-  const url = await serve({ hole_depth: 1004 }, null, token);
+  const url = await serve({ channels: { hole_depth: 1004 } }, { token });
   const { page, shows } = await openPage(context, `${url}?units=oilfield&token=not-the-token-at-all#/time`);
   const signIn = async (text: string) => {
     await page.getByLabel('Token').fill(text);
@@ -311,7 +318,7 @@ test('advice and the time left say what the forecast says, until the bit is else
     },
   };
   const channels = { hole_depth: 1004 };
-  const { shows } = await openPage(context, await serve(channels, forecast));
+  const { shows } = await openPage(context, await serve({ channels, forecast }));
 
   await shows('.verdict').toBe('Set WOB to 115 kN');
   await shows('#advice > p').toBe('The test points to ROP +8% (+2% to +14%) against 100 kN.');
@@ -328,6 +335,34 @@ test('advice and the time left say what the forecast says, until the bit is else
   channels.hole_depth = 1500;
   await shows('.forecast').toBe('Forecast, next 10 m – Waiting for new hole');
   await shows('.verdict').toBe('No advice');
+});
+
+test('a slow store shows its latest samples meanwhile, and a connection holds until the bit is seen to drill', async (context) => {
+  const sample = (time: number) => ({ id: 1000, sample: { time, hookload: 900 } });
+  const now = Date.UTC(2026, 0, 1, 12);
+  let slow = true;
+  const store = {
+    lastSampleId: () => 200_000,
+    spans: () => [],
+    spansFrom: () => [],
+    *samples(afterId: number) {
+      // The hours before the latest samples have no end until the test says so.
+      while (afterId < 190_000 && slow) yield sample(now - 60_000);
+      yield sample(now);
+    },
+  };
+  const at = (seconds: number) => new Date(now + 1000 * seconds).toISOString();
+  const connection = { phase: 'slips_to_weight', seconds: 600 };
+  const live = { time: at(0), state: 'reaming', connection, channels: { hole_depth: 1004, hookload: 900 } };
+  const { shows, text } = await openPage(context, `${await serve(live, { store })}#/time`);
+  await shows('#log-tools .own, #by-time .track-head').toMatch(/^The last hours are being read.* Hook kN 900/);
+
+  slow = false;
+  Object.assign(live, { time: at(8), connection: null, channels: { hole_depth: 1004.1 } });
+  await shows('.depth .value, #log-tools .own').toBe('1,004.1 m');
+  expect(await text('.state .value')).toBe('Connection');
+  live.time = at(40);
+  await shows('.state .value').toBe('Not drilling');
 });
 
 test('the page is under 200 kB gzipped', () => {

@@ -10,14 +10,28 @@ import { chooseRuns } from '../../src/report/gather.js';
 import { WellRecord } from '../../src/report/run-record.js';
 import { totalsOf } from '../../src/report/run-summary.js';
 import { wellReport } from '../../src/report/well-report.js';
+import { simulateWell } from '../../src/simulate/rig/simulated-rig.js';
 import { Script } from '../drilling/script.js';
-import { illegible, MARKUP, openPage, SCREENS } from '../support/browser.js';
+import { illegible, MARKUP, openPage, PAPER, SCREENS } from '../support/browser.js';
 import { rigcastJson } from '../support/cli.js';
+import { inStore, startGateway, watchRig, writeConfig } from '../support/gateway.js';
 import { scratchFolder } from '../support/machine.js';
+import { startMosquitto } from '../support/mosquitto.js';
 
 const HOUR_MS = 3_600_000;
-/** What A4 has inside its margins, in pixels. */
-const PAPER = { width: 703, height: 1016 };
+
+/** The share that is left at the foot of the emptiest page but the last. Columns are broken by the rules of pages. */
+const emptiestPage = (page) =>
+  page.evaluate(({ width, height }) => {
+    document.body.style.cssText = `width: ${width}px; height: ${height}px; columns: 1; column-gap: 0; column-fill: auto`;
+    const feet = [];
+    for (const each of document.querySelectorAll('p, td, .legend')) {
+      const { left, bottom } = each.getBoundingClientRect();
+      const at = Math.floor((left + 1) / width);
+      feet[at] = Math.max(feet[at] ?? 0, bottom);
+    }
+    return 1 - Math.min(...(feet.length > 1 ? feet.slice(0, -1) : [0])) / height;
+  }, PAPER);
 
 const STEPS: Record<string, (script: Script, size: number) => unknown> = {
   rotate: (script, size) => script.drill(size, 7 * size, { formation: `Bed ${size % 3}` }),
@@ -89,7 +103,10 @@ test('a well, a run, a shift and a trip each get a report that can be read anywh
   while (script.bit > 30) script.trip(-28).slips(60, -28);
   const tripTo = script.samples.length;
   script.trip(script.hole - script.bit);
-  drill(10, 20, 'Chalk').trip(-script.bit).circulate(1800);
+  drill(4, 20, 'Chalk');
+  script.unseen(() => drill(12, 20, 'Chalk'));
+  drill(3, 20, 'Chalk');
+  drill(30, 20, 'Chalk', { rpm: undefined }).trip(-script.bit).circulate(1800);
 
   const folder = scratchFolder();
   const channels = ['hole_depth', 'bit_depth', 'hookload', 'wob', 'rpm', 'torque', 'spp', 'flow_in'];
@@ -125,15 +142,23 @@ test('a well, a run, a shift and a trip each get a report that can be read anywh
 
   const { page, text } = await openPage(context, whole.url);
   expect(await text('h1')).toBe('Pad 1H: drilling report');
-  expect(await text('h2')).toBe('Summary Formations Run 1: 400 to 450 m Run 2: 450 to 460 m After run 2: no new hole');
+  expect(await text('h2')).toBe('Summary Formations Run 1: 400 to 450 m Run 2: 450 to 499 m After run 2: no new hole');
   expect(await text('#section-1 .figures')).toContain(
     `By the clock ${((script.time - script.samples[0].time) / HOUR_MS).toFixed(1)} h`,
+  );
+  expect(await text('#section-1 .figures')).toMatch(/^Footage 87 m On bottom 3.4 h ROP 25.\d m\/h/);
+  expect(await text('#section-4 table:has-text("no RPM") td:nth-child(-n + 2)')).toBe(
+    'Rotary 8 Slide 0 Rotary or slide: no RPM 29 All 37',
   );
   expect(whole.warnings.join()).toMatch(new RegExp(`${folder}.*--map`));
   expect(await text('.note')).toMatch(/is not read as Mud density.* Impossible values of Torque/);
   expect(await text('body')).not.toMatch(new RegExp(`${folder}|--\\w|rigcast \\w|\\w_\\w+ lies`));
   expect(await text('#section-2 tbody tr:nth-child(2)')).toMatch(/^Thin Sand 425 428 3 0\.\d 1\d\d [\d.]+ 120 /);
   expect(await text('#section-3 .strip .label')).toBe(`Upper Shale Thin Sand Marl ${MARKUP}`);
+  const labelled = await page.$$eval('#section-3 .strip .label', (all) => all.map(({ style }) => style.top));
+  expect(labelled.map((top) => 400 + Number.parseFloat(top) / 2)).toEqual(
+    [412.5, 426.5, 429, 440].map((middle) => expect.closeTo(middle, 0)),
+  );
   expect(await text('#section-3 .events .label')).toContain('Drilling break');
   expect(await page.locator('img').count()).toBe(0);
 
@@ -143,9 +168,7 @@ test('a well, a run, a shift and a trip each get a report that can be read anywh
   await page.emulateMedia({ media: 'print' });
   await page.setViewportSize(PAPER);
   expect(await illegible(page)).toEqual([]);
-  // What does not fit goes over to the next page, and leaves this much empty at most.
-  const heights = await page.$$eval('figure, .table.short', (all) => all.map(({ clientHeight }) => clientHeight));
-  expect(Math.max(...heights)).toBeLessThan(0.46 * PAPER.height);
+  expect(await emptiestPage(page)).toBeLessThan(0.2);
 
   await page.goto(shift.url);
   expect(await text('h1')).toBe('Pad 1H: drilling report, run 1 only, from 2026-01-01 01:30 to 2026-01-01 02:30');
@@ -154,6 +177,7 @@ test('a well, a run, a shift and a trip each get a report that can be read anywh
     /^2026-01-01 02:0[12] 1,404 [\d.]+ 8.0 [\d.]+ 10.\d$/,
   );
   expect(await illegible(page)).toEqual([]);
+  expect(await emptiestPage(page)).toBeLessThan(0.2);
 
   await page.goto(ofTrip.url);
   expect(await text('h1')).toBe('Pad 1H: rig report');
@@ -163,4 +187,53 @@ test('a well, a run, a shift and a trip each get a report that can be read anywh
     ),
   );
   expect(await text('.track-title b')).toContain('Rig state Bit depth Hook');
+});
+
+test("a running gateway's store gives the same report as its exported log, alerts and all, run by run", async (context) => {
+  const first = [...simulateWell({ seed: 1, metres: 45, startDepth: 1000, stepS: 10, trips: false })];
+  const second = [...simulateWell({ seed: 2, metres: 20, startDepth: 600, stepS: 10, trips: false })];
+  const shift = first.at(-1).time + 10_000 - second[0].time;
+  const all = [
+    ...first.slice(0, 50),
+    ...first.slice(110).map((one, at) => (at === 20 ? { ...one, torque: 9999 } : one)),
+    ...second.map((one) => ({ ...one, time: one.time + shift })),
+  ];
+  const channels = [
+    'hole_depth',
+    'bit_depth',
+    'block_position',
+    'hookload',
+    'wob',
+    'rpm',
+    'torque',
+    'flow_in',
+    'bit_size',
+  ];
+  const samples = all.map((one) => Object.fromEntries(['time', ...channels].map((name) => [name, one[name]])));
+
+  const broker = await startMosquitto(context);
+  const [rig, config] = [await watchRig(broker.url), writeConfig(broker.url, { constants: { well: 'log' } })];
+  await startGateway(config);
+  await rig.sourcesConnected();
+  await rig.feed(samples);
+  await expect.poll(() => inStore(config, (store) => store.lastSampleId())).toBe(samples.length);
+  const [log, ofLog, ofStore] = ['log.csv', 'log.html', 'store.html'].map((name) => join(config.folder, name));
+  await rigcastJson(['export', '-c', config.path, '-o', log]);
+  const { runs } = await rigcastJson(['report', log, '-o', ofLog]);
+  await rig.reached(runs[1].bottom_m);
+
+  expect((await rigcastJson(['report', '-c', config.path, '-o', ofStore])).runs).toEqual(runs);
+  const { page, text } = await openPage(context, pathToFileURL(ofLog).href);
+  // Only the log's report has notes on how its file was read.
+  const logged = await text('section > :not(.note)');
+  await page.goto(pathToFileURL(ofStore).href);
+  expect(await text('table:has(th:text-is("Alert")) td:last-child')).toContain('Torque reads 9,999 kN.m');
+  expect(await text('section > :not(.note)')).toBe(logged);
+
+  const from = new Date(samples[150].time).toISOString();
+  const late = await rigcastJson(['report', '-c', config.path, '--from', from, '-o', ofStore]);
+  expect(late.totals.clock_h).toBeCloseTo((all.at(-1).time - samples[150].time) / 3_600_000);
+  expect(runs[0]).toMatchObject({ time_gaps: [{ seconds: 610 }], connections: [{}] });
+  const seenH = runs.flatMap(({ state_h }) => Object.values(state_h)).reduce((sum, hours) => sum + hours);
+  expect(seenH).toBeCloseTo((all.at(-1).time - all[0].time - 610_000) / 3_600_000);
 });

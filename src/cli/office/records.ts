@@ -16,7 +16,7 @@ export function officeRecords(configPath: string, choice: WellChoice): Promise<O
   return withOffice(configPath, async (db, inputs) => {
     const found: OfficeRecord[] = [];
     for (const stored of await chooseWells(db, choice)) {
-      const well = await gatherWell(db, stored, { from: choice.from, to: choice.to });
+      const well = await gatherWells(db, [stored], { from: choice.from, to: choice.to });
       if (well.runs.length > 0) found.push({ well, rig: stored.rig, inputs });
     }
     const kept = found.filter(({ well }) => found.length === 1 || well.runs.some(({ rows }) => rows.length > 0));

@@ -9,6 +9,7 @@ import { fleetView } from './office/fleet-view.js';
 import type { Screen } from './office/screen.js';
 import { wellsView } from './office/wells-view.js';
 import { choices } from './page/choices.js';
+import { clock } from './page/link-view.js';
 
 const VIEWS: { [Name in keyof OfficeApi]: (data: OfficeApi[Name], screen: Screen) => Child[] } = {
   fleet: fleetView,
@@ -55,7 +56,7 @@ function render(): void {
   );
   fill(byId('units'), choices.units.control(inWords, render));
   fill(byId('theme'), choices.theme.control(inWords, render));
-  fill(byId('link'), lost ? 'No connection' : current ? 'Live' : 'Connecting');
+  fill(byId('link'), lost ? 'No connection' : current ? 'Live' : 'Connecting', current && clock(current.at));
   const silence = shown ? ` for ${duration((Date.now() - shown.at) / 1000)}` : '';
   fill(byId('alarm'), lost && el('b', 'No connection'), lost && `Nothing from the office${silence}. Trying again.`);
   fill(

@@ -2,8 +2,8 @@ import { figure, isKnown } from '../../drilling/figures.js';
 import type { HeatMapChart } from '../chart.js';
 import { el, type Markup, percent, styled } from '../markup.js';
 
-/** Past this strength of colour, a cell's figure is set in the paper's colour. */
-const STRONG_CELL = 0.6;
+/** A cell's share of colour. On any more, its figure would lose contrast in the dark theme. */
+const TINT = { least: 0.05, most: 0.5 };
 /** Column names longer than this are turned on their side. */
 const MAX_LEVEL_NAME = 7;
 
@@ -17,8 +17,8 @@ export function heatMap({ rows, columns, values, range, digits }: HeatMapChart):
     const share = diverging ? Math.abs(value) / Math.max(-min, max) : (value - min) / (max - min || 1);
     const strength = Math.max(0, Math.min(1, share));
     const colour = diverging && value < 0 ? 'orange' : 'blue';
-    const background = `color-mix(in oklab, var(--${colour}) ${percent(0.12 + 0.88 * strength)}, var(--paper))`;
-    return styled(el(strength > STRONG_CELL ? '.strong' : '', figure(value, digits)), { background });
+    const background = `color-mix(in oklab, var(--${colour}) ${percent(TINT.least + (TINT.most - TINT.least) * strength)}, var(--paper))`;
+    return styled(el('', figure(value, digits)), { background });
   };
   const names = (list: string[]): Markup[] => list.map((name) => el('', el('span', name)));
   const turned = columns.some((name) => name.length > MAX_LEVEL_NAME) ? 'turned' : '';

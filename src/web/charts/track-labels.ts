@@ -38,7 +38,8 @@ export interface NamesTrack {
 function linesOf(text: string): string[] {
   const width = (words: string): number => words.length + (CAPITAL_WIDTH - 1) * words.replace(/\P{Lu}/gu, '').length;
   const lines: string[] = [];
-  for (const word of text.split(' ')) {
+  // A figure stays with its unit.
+  for (const word of text.split(/ (?<!\d )| (?=\p{Lu})/u)) {
     const longer = `${lines.at(-1)} ${word}`;
     if (lines.length === MOST_LINES || (lines.length > 0 && width(longer) <= LINE_CHARACTERS))
       lines[lines.length - 1] = longer;

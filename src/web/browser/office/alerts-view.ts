@@ -44,8 +44,11 @@ export function alertsView(lists: OfficeApi['alerts'], screen: Screen): Child[] 
     },
     { title: '', kind: 'lead.wide.outcome', cell: last },
   ];
+  // They come in the order of their arrival, in which a rig that has been offline comes late.
   const [open, standing, past] = [lists.open, lists.standing, lists.past].map((list) =>
-    list.filter((alert) => matches(alert.rig, alert.event.well)),
+    list
+      .filter((alert) => matches(alert.rig, alert.event.well))
+      .sort((a, b) => Date.parse(b.event.time ?? '') - Date.parse(a.event.time ?? '') || 0),
   );
   const section = (name: string, title: string, alerts: ListedAlert[]): Child =>
     alerts.length > 0 && el('section.card', el('h3', title), listing(`alerts.${name}`, columns(outcomeOf), alerts));
@@ -53,7 +56,7 @@ export function alertsView(lists: OfficeApi['alerts'], screen: Screen): Child[] 
   const all =
     open.length > 1 &&
     open.length === lists.open.length &&
-    acknowledging('Acknowledge all', { through: open[0].id, rig }, screen);
+    acknowledging('Acknowledge all', { through: lists.open[0].id, rig }, screen);
   return [
     el('ul.card.problems', failure && el('li', failure)),
     el(

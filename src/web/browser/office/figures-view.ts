@@ -1,6 +1,7 @@
-import type { DisplayUnits } from '../../../drilling/display-units.js';
+import { type DisplayUnits, NO_VALUE } from '../../../drilling/display-units.js';
 import { figure } from '../../../drilling/figures.js';
 import { inWords } from '../../../drilling/words.js';
+import { addingUp } from '../../adding-up.js';
 import { bars } from '../../charts/bars.js';
 import { legendKey } from '../../charts/pens.js';
 import { STATE_COLOURS, stateColour } from '../../colours.js';
@@ -41,16 +42,27 @@ function connectionCell({ connections }: PeriodFigures, best: ConnectionFigures)
   ];
 }
 
+/** The footage by rotary and by slide, rounded so that they add up. */
+function footageOf(
+  { footage_m, rotary, slide }: PeriodFigures,
+  units: DisplayUnits,
+): Record<'rotary' | 'slide', string> {
+  const known = [rotary, slide].map((part) => part?.footage_m ?? 0);
+  const parts = [...known, footage_m - known[0] - known[1]].map((metres) => Number(units.value('hole_depth', metres)));
+  const written = addingUp(parts, 0);
+  return { rotary: written[0], slide: written[1] };
+}
+
 function columnsOf({ rig, best_quartile }: RigFigures, units: DisplayUnits, byShift: boolean): Column<PeriodFigures>[] {
   const [length, rate] = [units.name('hole_depth'), units.name('rop')];
   const clock = (time: string): string => time.slice(11, 16);
   const mode = (key: 'rotary' | 'slide'): Column<PeriodFigures> => ({
     title: `${inWords(key)}, ${length}`,
     kind: 'number',
-    cell: ({ [key]: part }) =>
-      !!part?.footage_m && [
-        units.figure('hole_depth', part.footage_m, 0),
-        under(`at ${units.text('rop', part.rop_m_h)}`),
+    cell: (period) =>
+      !!period[key]?.footage_m && [
+        footageOf(period, units)[key],
+        under(`at ${units.text('rop', period[key].rop_m_h)}`),
       ],
   });
   return [
@@ -113,7 +125,7 @@ export function figuresView(figures: RigFigures, { units, render }: Screen): Chi
       '.summaries',
       tile('Footage', units.length(whole.footage_m)),
       tile('ROP', units.text('rop', whole.rop_m_h)),
-      tile('Slid', units.length(whole.slide?.footage_m)),
+      tile('Slid', whole.slide ? `${footageOf(whole, units).slide} ${units.name('hole_depth')}` : NO_VALUE),
     ),
     el(
       'section.card',

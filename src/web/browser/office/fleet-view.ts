@@ -72,15 +72,18 @@ function columnsIn(units: DisplayUnits): Column<FleetRig>[] {
     {
       title: `Next ${units.stretch(FLEET_HORIZON_M)}`,
       kind: 'number',
-      cell: ({ forecast }) =>
-        forecast && [rop(forecast.rop_m_h), under(`${rop(forecast.low_m_h)} to ${rop(forecast.high_m_h)}`)],
+      cell: ({ forecast, activity }) =>
+        forecast && [
+          el(activity === 'drilling' ? 'span' : 'span.aged', rop(forecast.rop_m_h)),
+          under(`${rop(forecast.low_m_h)} to ${rop(forecast.high_m_h)}`),
+        ],
     },
     {
       title: 'To target',
       kind: 'number',
-      cell: ({ target }) =>
+      cell: ({ target, activity }) =>
         target && [
-          `${hours(target.minutes)} h`,
+          el(activity === 'drilling' ? 'span' : 'span.aged', `${hours(target.minutes)} h`),
           under(`${hours(target.low_minutes)} to ${hours(target.high_minutes)}`),
         ],
     },
@@ -91,12 +94,13 @@ function columnsIn(units: DisplayUnits): Column<FleetRig>[] {
       cell: ({ model, score, rule_ratio, model_ratio, model_weight }) => [
         model,
         under(
-          score !== null && `score ${figure(score, 2)}${rule_ratio === null ? '' : `, rule ${figure(rule_ratio, 2)}`}`,
+          score !== null &&
+            `score ${figure(score, 2)}${rule_ratio === null ? '' : `, rule\u00a0${figure(rule_ratio, 2)}`}`,
           Number(score) > 1 ? 'warning' : '',
         ),
         model_ratio !== null &&
           under(
-            `alone ${figure(model_ratio, 2)}, weight ${figure(Number(model_weight), 2)}`,
+            `alone ${figure(model_ratio, 2)}, weight\u00a0${figure(Number(model_weight), 2)}`,
             isUselessModel(model_ratio, model_weight) ? 'warning' : '',
           ),
       ],
@@ -144,7 +148,7 @@ export function fleetView({ rigs, problems, set_aside }: OfficeApi['fleet'], { u
         : el('p', rigs.length > 0 ? 'No rig or well has that name.' : 'No rig has reported yet.'),
       el(
         'p.footnote',
-        `ROP is that of the last ${units.stretch(1)}. A score is the forecasts' error as a share of assuming that ROP stays as it is, so under 1 is good. Rule is that error as a share of the best rule of thumb's. Alone is the score of the trained model by itself, and its weight is its say in the forecast.`,
+        `ROP is that of the last ${units.stretch(1)}. A grey forecast dates from the last drilling. A score is the forecasts' error as a share of assuming that ROP stays as it is, so under 1 is good. Rule is that error as a share of the best rule of thumb's. Alone is the score of the trained model by itself, and its weight is its say in the forecast.`,
       ),
     ),
   ];

@@ -36,8 +36,8 @@ export function wellsView({ wells }: OfficeApi['wells'], { units, matches }: Scr
     {
       title: '',
       kind: 'lead.wide.links',
-      cell: ({ id, rig, footage_m }) => [
-        footage_m > 0 && anchor(`report?id=${id}&units=${units.set}`, 'Report'),
+      cell: ({ id, rig, started }) => [
+        started && anchor(`report?id=${id}&units=${units.set}`, 'Report'),
         anchor(`#/figures/${rig}`, 'Figures'),
       ],
     },

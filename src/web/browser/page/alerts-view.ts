@@ -14,6 +14,8 @@ import type { Rig } from './rig.js';
 const FRESH_S = 1800;
 /** More would leave no room for the tracks. The rest move up as these are acknowledged. */
 const MOST_SHOWN = 3;
+/** No line may end between a figure and its unit. */
+const AFTER_FIGURE = /(?<=\d) /g;
 
 let refusedId: number | null = null;
 
@@ -37,7 +39,7 @@ function alertLine(alert: OpenAlert, rig: Rig, units: DisplayUnits, render: () =
     el('time', clock),
     el(
       'p',
-      el('b', withoutCommands(sentenceOf(event, units))),
+      el('b', withoutCommands(sentenceOf(event, units)).replace(AFTER_FIGURE, '\u00a0')),
       ' ',
       el('small', refusedId === id ? NOT_ACKNOWLEDGED : facts.filter(Boolean).join(', ')),
     ),

@@ -1,7 +1,8 @@
 import type { DisplayUnits } from '../../../drilling/display-units.js';
 import { sentenceOf } from '../../../drilling/event.js';
 import { duration } from '../../../drilling/words.js';
-import { anchor, type Child, el } from '../../markup.js';
+import { anchor, type Child, el, type Markup } from '../../markup.js';
+import { wallSecond } from '../../wall-clock.js';
 import { byId, fill } from '../dom.js';
 import { choices } from './choices.js';
 import type { Rig } from './rig.js';
@@ -29,6 +30,11 @@ function alarm(rig: Rig, units: DisplayUnits): Child[] {
   return [el('b', 'No rig data'), since, cause && el('small', cause)];
 }
 
+export function clock(time: number): Markup {
+  const [day, second] = wallSecond(time).split(' ');
+  return el('time', el('span.day', `${day} `), second);
+}
+
 function reportQuery(): URLSearchParams {
   return new URLSearchParams({ id: new URLSearchParams(location.search).get('id') ?? '', units: choices.units.value });
 }
@@ -45,11 +51,7 @@ export function showLink(rig: Rig, units: DisplayUnits): void {
     finished: 'Finished',
   }[link];
   document.body.dataset.link = late ? 'late' : link;
-  fill(
-    byId('link'),
-    late ? `Last data ${duration(depthAgeS)} ago` : words,
-    el('time', new Date().toLocaleTimeString('en-GB')),
-  );
+  fill(byId('link'), late ? `Last data ${duration(depthAgeS)} ago` : words, clock(Date.now()));
   fill(byId('alarm'), ...alarm(rig, units));
   const problems = link === 'lost' || link === 'finished' ? 0 : (moment?.status.problems.length ?? 0);
   fill(

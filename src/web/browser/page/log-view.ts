@@ -73,7 +73,9 @@ export class LogView {
     const look = { range: scaled(this.range, scale), lines: lines(), present };
     viewer.show(chart, look);
     // The tracks have a height only once they are drawn, and their legend takes some of it.
-    if (lines() < look.lines) viewer.show(chart, { ...look, lines: lines() });
+    const fitting = Math.min(look.lines, lines());
+    if (fitting < look.lines) viewer.show(chart, { ...look, lines: fitting });
+    host.style.setProperty('--lines', String(fitting));
   }
 
   private showTools(tools: Child[]): void {
