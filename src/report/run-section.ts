@@ -150,7 +150,7 @@ export function runSection(
   const faults = [...gaps(run, reader), ...alerts(run, reader, source.timed)];
   if (!madeHole(run)) {
     const follows = before?.summary.well === well && madeHole(before);
-    const when = text(`This is the time ${between(record.spans[0].from, record.spans[record.spans.length - 1].to)}`);
+    const when = text(`The data runs ${between(record.spans[0].from, record.spans[record.spans.length - 1].to)}`);
     return {
       title: named(follows ? `after run ${before.summary.run}: no new hole` : 'no new hole'),
       blocks: [when, ...tripBlocks(record, reader), ...inTime, ...faults],

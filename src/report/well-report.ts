@@ -109,7 +109,7 @@ export function wellReport(well: WellRecord, runs: Run[], reader: Reader, extras
   const narrowed = [kind, ...scope, periodInWords(well, reader)].filter(Boolean).join(', ');
   return {
     title: `${[...wells.keys()].join(', ')}: ${narrowed}`,
-    subtitle: `${well.source} Times are in ${zoneName}. ROP is footage over on-bottom time.`,
+    subtitle: `${well.source} Times are in ${zoneName}.${drilled.length > 0 ? ' ROP is footage over on-bottom time.' : ''}`,
     sections: [
       { title: 'Summary', blocks: summary },
       ...formations,

@@ -14,7 +14,7 @@ form { display: grid; gap: 1rem; max-width: 22rem; margin: 16vh auto; padding: 1
 h1, p { margin: 0 }
 label { display: grid; gap: .3rem; color: var(--muted) }
 input, button { min-width: 0; padding: .7rem; border: 1px solid var(--muted); border-radius: .4rem; background: none; font: inherit }
-button { border: 0; background: var(--blue); color: var(--paper); font-weight: 600 }
+button { border: 0; background: var(--blue); color: var(--paper); font-weight: 600; print-color-adjust: exact }
 [role=alert] { color: var(--warning) }`;
 const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
 const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`;

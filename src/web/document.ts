@@ -60,6 +60,12 @@ const MAX_FIGURE_CHARACTERS = 24;
 const MAX_UNBROKEN_CHARACTERS = 16;
 /** With this many rows or fewer, a table is kept on one page. */
 const MOST_UNBROKEN_ROWS = 6;
+/** A date, or a well's name such as `15/9-F-5`. A browser would break it at a hyphen. */
+const HYPHENATED = /(?<!\S)(\S{1,14}-\d\S{0,8})(?!\S)/;
+
+function prose(selector: string, text: string): Markup {
+  return el(selector, ...text.split(HYPHENATED).map((part, at) => (at % 2 ? el('span.unbroken', part) : part)));
+}
 
 function cellOf(cell: Cell): Child {
   if (typeof cell === 'string') return cell;
@@ -79,14 +85,14 @@ function table({ caption, groups, columns, rows, strongRows }: Extract<Block, { 
     const longest = cells.reduce((most: number, cell) => Math.max(most, String(cell).length), 0);
     return longest > 2 * MAX_FIGURE_CHARACTERS ? 'prose' : longest <= MAX_UNBROKEN_CHARACTERS ? 'name' : '';
   });
-  const line = (name: string, cells: Cell[]): Markup[] =>
-    cells.map((cell, at) => el(`${name}.${kinds[at] ?? ''}`, cellOf(cell)));
+  const head = columns.map((title, at) => prose(`th.${kinds[at]}`, title));
+  const line = (cells: Cell[]): Markup[] => cells.map((cell, at) => el(`td.${kinds[at] ?? ''}`, cellOf(cell)));
   const titles = groups?.map(({ title, columns }) => given(el('th', title), { colspan: columns }));
   const whole = el(
     'table',
     ...(groups ?? []).map(({ columns }) => given(el('colgroup'), { span: columns })),
-    el('thead', titles && el('tr.groups', ...titles), el('tr', ...line('th', columns))),
-    el('tbody', ...rows.map((row, at) => el(strongRows?.includes(at) ? 'tr.strong' : 'tr', ...line('td', row)))),
+    el('thead', titles && el('tr.groups', ...titles), el('tr', ...head)),
+    el('tbody', ...rows.map((row, at) => el(strongRows?.includes(at) ? 'tr.strong' : 'tr', ...line(row)))),
   );
   const kind = rows.length <= MOST_UNBROKEN_ROWS ? '.table.short' : '.table';
   return el(kind, caption && el('.caption', caption), el('.scroller', whole));
@@ -112,13 +118,13 @@ function drawn(chart: Chart): Markup[] {
 function markupOf(block: Block): Markup {
   switch (block.kind) {
     case 'text':
-      return el('p', block.text);
+      return prose('p', block.text);
     case 'note':
-      return el('p.note', block.text);
+      return prose('p.note', block.text);
     case 'heading':
       return el('h3', block.text);
     case 'list':
-      return el('ul', ...block.items.map((item) => el('li', item)));
+      return el('ul', ...block.items.map((item) => prose('li', item)));
     case 'figures': {
       const items = block.figures.map(({ label, value, unit }) => {
         const suffix = unit && (typeof value === 'string' || isKnown(value)) && el('small', unit);
@@ -140,7 +146,7 @@ export function renderDocument({ title, subtitle, sections }: HtmlDocument): str
   const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'`;
   const links = sections.map((section, at) => anchor(`#section-${at + 1}`, section.title));
   const body = [
-    el('header', el('h1', title), subtitle && el('p.subtitle', subtitle)),
+    el('header', prose('h1', title), subtitle && el('p.subtitle', subtitle)),
     ...(sections.length > MAX_SECTIONS_UNLISTED ? [el('nav', ...links)] : []),
     ...sections.map((section, at) =>
       given(el('section', el('h2', section.title), ...section.blocks.map(markupOf)), { id: `section-${at + 1}` }),

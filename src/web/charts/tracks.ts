@@ -13,7 +13,7 @@ const TICK_LINES = 3.6;
 /** A depth has the time of a reading no further below it than this, in the chart's unit. */
 const TIMED_WITHIN = 4;
 /** The least widths that can be read, and what a phone has beside the index. A narrow screen stacks the bands. */
-const LEAST_REM = { names: 8, track: 4.4, band: 23 };
+const LEAST_REM = { names: 8, track: 4.4, band: 21.5 };
 /** The lines of labels that a report's tracks have room for on paper, where they are shortest. */
 const REPORT_LINES = 29;
 /** A mark within this share of the height from the cursor is read with it. */

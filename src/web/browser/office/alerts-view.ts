@@ -61,7 +61,7 @@ export function alertsView(lists: OfficeApi['alerts'], screen: Screen): Child[] 
     el('ul.card.problems', failure && el('li', failure)),
     el(
       'section.card',
-      el('h3', `Open${rig ? ` on ${rig}` : ''}`, all),
+      el('h3', `Open alerts${rig ? ` on ${rig}` : ''}`, all),
       open.length > 0
         ? listing(
             'alerts.open',

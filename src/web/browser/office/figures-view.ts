@@ -27,7 +27,7 @@ function stateCell(period: PeriodFigures): Child[] {
     styled(el('i'), { width: percent(hours / lengthH), background: `var(--${stateColour(state)})` }),
   );
   const words = states.flatMap(([state, hours]) =>
-    hours < 0.05 ? [] : `${inWords(state).toLowerCase()} ${figure(hours, 1)}`,
+    hours < 0.05 ? [] : `${inWords(state).toLowerCase()}\u00a0${figure(hours, 1)}`,
   );
   return states.length > 0 ? [el('.stack', ...parts), under(words.join(', '))] : [];
 }
@@ -72,10 +72,14 @@ function columnsOf({ rig, best_quartile }: RigFigures, units: DisplayUnits, bySh
       cell: ({ from, to, wells }) => {
         const name = [el('b', from.slice(0, 10)), byShift && ` ${clock(from)}–${clock(to)}`];
         const report = `report?${new URLSearchParams({ rig, from, to, units: units.set })}`;
-        return wells.length > 0 ? [anchor(report, ...name), under(wells.join(', '))] : name;
+        return wells.length > 0 ? [anchor(report, ...name), under(wells.join(', '))] : [...name, under('No data')];
       },
     },
-    { title: `Footage, ${length}`, kind: 'number', cell: ({ footage_m }) => units.figure('hole_depth', footage_m, 0) },
+    {
+      title: `Footage, ${length}`,
+      kind: 'number',
+      cell: ({ footage_m, wells }) => wells.length > 0 && units.figure('hole_depth', footage_m, 0),
+    },
     {
       title: `ROP, ${rate}`,
       kind: 'number',
