@@ -123,6 +123,7 @@ export function againstPlanSection(
       ? 'all time by the clock'
       : 'only drilling and connections, as the plan or the log has no other time';
   const plannedM = plannedHours(plan, plan.target_m).coveredM;
+  const bridged = compared_m < plannedM - 1 ? " In the rest, the actual line goes on at the plan's pace." : '';
   return {
     title,
     blocks: [
@@ -136,7 +137,7 @@ export function againstPlanSection(
       },
       {
         kind: 'text',
-        text: `These are for the ${units.length(compared_m)} that were logged of the ${units.length(plannedM)} that plan ${plan.well} has hours for. The last figure counts ${counted}.`,
+        text: `These are for the ${units.length(compared_m)} that were logged of the ${units.length(plannedM)} that plan ${plan.well} has hours for.${bridged} The last figure counts ${counted}.`,
       },
       ...charts(plan, compared, units),
       ...intervals(plan, rows, units),

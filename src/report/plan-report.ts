@@ -120,7 +120,7 @@ export function planReport(
   notes: readonly string[],
   warnings: readonly string[],
 ): HtmlDocument {
-  const { well, from_m, target_m, on_bottom_h, total_h, offsets } = planning.plan;
+  const { well, from_m, target_m, on_bottom_h, total_h, has_flat_time, offsets } = planning.plan;
   const days = (hours: number): string => figure(hours / 24, 1);
   const figures: Block = {
     kind: 'figures',
@@ -130,7 +130,11 @@ export function planReport(
         value: figure(on_bottom_h.expected, 1),
         unit: `h (${figure(on_bottom_h.low, 1)}–${figure(on_bottom_h.high, 1)})`,
       },
-      { label: 'In all', value: days(total_h.expected), unit: `days (${days(total_h.low)}–${days(total_h.high)})` },
+      {
+        label: has_flat_time ? 'In all' : 'With connections',
+        value: days(total_h.expected),
+        unit: `days (${days(total_h.low)}–${days(total_h.high)})`,
+      },
       { label: 'Best composite', value: figure(bestCompositeH(planning), 1), unit: 'h on bottom' },
       { label: 'Offsets', value: offsets.length },
     ],

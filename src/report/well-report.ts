@@ -45,7 +45,7 @@ function headline(runs: Run[], units: DisplayUnits): Block {
 /** The footage would otherwise pass for the whole hole. */
 function unloggedHole(runs: Run[], units: DisplayUnits): Block[] {
   const unloggedM = sum(runs.flatMap(({ summary }) => summary.depth_gaps.map((gap) => gap.bottom_m - gap.top_m)));
-  const words = `Another ${units.length(unloggedM)} of hole between these depths has no ROP in the data. It is left out of the footage, the hours on bottom and the ROP.`;
+  const words = `Another ${units.length(unloggedM)} of hole within the ${runs.filter(madeHole).length > 1 ? 'runs' : 'run'} has no ROP in the data. It is left out of the footage, the hours on bottom and the ROP.`;
   return unloggedM > 0 ? [note(words)] : [];
 }
 

@@ -59,7 +59,7 @@ const MAX_FIGURE_CHARACTERS = 24;
 /** Names, dates and depths this short are kept on one line. */
 const MAX_UNBROKEN_CHARACTERS = 16;
 /** With this many rows or fewer, a table is kept on one page. */
-const MOST_UNBROKEN_ROWS = 6;
+const MOST_UNBROKEN_ROWS = 8;
 /** A date, or a well's name such as `15/9-F-5`. A browser would break it at a hyphen. */
 const HYPHENATED = /(?<!\S)(\S{1,14}-\d\S{0,8})(?!\S)/;
 

@@ -32,7 +32,9 @@ function withBreaks(points: readonly TracePoint[]): TracePoint[] {
   const steps = Float64Array.from(points.slice(1), ({ time }, at) => time - points[at].time).sort();
   const longest = Math.max(LONGEST_BRIDGE.ms, LONGEST_BRIDGE.steps * steps[steps.length >> 1]);
   return points.flatMap((point, at) =>
-    at > 0 && point.time - points[at - 1].time > longest ? [{ time: points[at - 1].time + 1 }, point] : point,
+    at > 0 && point.time - points[at - 1].time > longest
+      ? [{ time: (points[at - 1].time + point.time) / 2 }, point]
+      : point,
   );
 }
 

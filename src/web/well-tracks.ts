@@ -35,7 +35,9 @@ function linesOf(metres: readonly TrackRow[], { horizon, withOutlook }: TrackCho
   const lines: Line[] = [];
   let top = 0;
   for (const [at, metre] of metres.entries()) {
-    if (at > 0 && metre.depth - metres[at - 1].depth > LONGEST_BRIDGE_M) lines.push({ depth: metre.depth - 1 });
+    const gapM = at > 0 ? metre.depth - metres[at - 1].depth : 0;
+    // The break is in the middle, where no value shares its slice of the drawing.
+    if (gapM > LONGEST_BRIDGE_M) lines.push({ depth: metre.depth - gapM / 2 });
     while (metres[top].depth < metre.depth - length) top++;
     const paired = metres[top].depth === metre.depth - length && metres[top].run === metre.run;
     const pair = paired ? { drilled: ropAhead(metres, top, length), forecast: metres[top].ahead[horizon] } : {};

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { DisplayUnits } from '../../src/drilling/display-units.js';
 import { HORIZONS_M } from '../../src/features/horizons.js';
 import { Rig } from '../../src/web/browser/page/rig.js';
+import { curvesOf } from '../../src/web/charts/track-curves.js';
 import { marksOf } from '../../src/web/marks.js';
 import { wellTracks } from '../../src/web/well-tracks.js';
 
@@ -41,6 +42,15 @@ test('a forecast is drawn at the bottom of the stretch that it was for, beside t
     }),
     { numRuns: 40 },
   );
+});
+
+test('a curve is broken across each gap, however much hole is in view', () => {
+  for (const length of [10, 300]) {
+    const metres = Array.from({ length: 6 * length }, (_, at) => metre(1000 + at + 40 * Math.floor(at / length)));
+    const { index, tracks } = wellTracks(metres, { units, horizon: 0, withOutlook: false });
+    const { paths } = curvesOf({ ...tracks[0], curves: tracks[0].curves.slice(0, 1) }, index, [1000, 3000]);
+    expect(paths.at(-1).props.d.match(/M/g)).toHaveLength(6);
+  }
 });
 
 test('only the latest forecast runs on ahead of the bit', () => {

@@ -11,7 +11,7 @@ const SCALE_HEADROOM = 1.08;
 const ROUND_FIGURES = [1, 1.2, 1.6, 2, 2.4, 3.2, 4, 6, 8];
 /** A fitted scale spans at least this much, so that a sensor's noise does not fill it. */
 const LEAST_FITTED_SPAN = 4;
-/** Values are drawn in this many slices of the height, as the least and the greatest of each. */
+/** Many values are drawn in this many slices of the height, as the least and the greatest of each. */
 const SLICES = 400;
 
 export interface DrawnCurves {
@@ -62,8 +62,10 @@ function draw(track: Track, index: readonly number[], range: Range): DrawnCurves
   if (!scale) return { scale, paths: [] };
   const slices: [number, number][] = [];
   const sliceOf = (at: number): number => Math.floor((SLICES * index[at]) / (range[1] - range[0]));
+  // With more values than slices, thick lines would merge into a block. With fewer, slices would blunt a step.
+  const dense = end - first > 1.5 * SLICES;
   for (let at = first; at < end; at++) {
-    if (at > first && sliceOf(at) === sliceOf(at - 1)) slices[slices.length - 1][1]++;
+    if (dense && at > first && sliceOf(at) === sliceOf(at - 1)) slices[slices.length - 1][1]++;
     else slices.push([at, at + 1]);
   }
   const place = (values: Values, at: number): string =>
@@ -78,14 +80,12 @@ function draw(track: Track, index: readonly number[], range: Range): DrawnCurves
         run.flatMap(([a, b]) => (a === b ? [a] : [Math.min(a, b), Math.max(a, b)]).map((at) => place(values, at))),
       ),
     );
-  // With more values than slices, thick lines would merge into a block.
-  const dense = end - first > 1.5 * SLICES ? 'thin' : '';
   const pens = track.curves.map((curve, at) => ({ ...curve, colour: colourOf(curve, at) }));
   return {
     scale,
     paths: [
       ...pens.map(({ band, colour }) => band && path('area', colour, area(band).join(''))),
-      ...pens.map(({ values, colour, stroke }) => path(stroke ?? dense, colour, line(values).join(''))),
+      ...pens.map(({ values, colour, stroke }) => path(stroke ?? (dense ? 'thin' : ''), colour, line(values).join(''))),
     ],
   };
 }
