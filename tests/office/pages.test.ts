@@ -27,7 +27,9 @@ test('the fleet puts trouble first, and alerts are acknowledged from it but not 
     online: false,
   });
   const ropBreak = { rop_m_h: 30.48, expected_m_h: 15.24, change_pct: 100 };
-  const fault = eventOf('rig-2', 3, 'source_fault', { source: 'edr', reason: MARKUP });
+  // It arrives last, and happened first.
+  const time = new Date(Date.now() - 60_000).toISOString();
+  const fault = { ...eventOf('rig-2', 3, 'source_fault', { source: 'edr', reason: MARKUP }), time };
   await send(
     'event',
     eventOf('rig-2', 1, 'drilling_break', ropBreak),
@@ -57,7 +59,7 @@ test('the fleet puts trouble first, and alerts are acknowledged from it but not 
   await page.click('text=2 open alerts');
   await page.click('text=Oilfield');
   await shows('.open .sentence:not(th)').toBe(
-    `${MARKUP} Drilling break: ROP is 100 ft/h where this WOB and RPM would have made 50.0 ft/h. The latest of 2 like it`,
+    `Drilling break: ROP is 100 ft/h where this WOB and RPM would have made 50.0 ft/h. The latest of 2 like it ${MARKUP}`,
   );
   expect(await overflow()).toBe(0);
 
@@ -72,7 +74,7 @@ test('the fleet puts trouble first, and alerts are acknowledged from it but not 
   await visitor.close();
   expect((await office.get('/api/alerts')).open).toHaveLength(2);
 
-  await page.locator('.open button').first().click();
+  await page.locator('.open button').last().click();
   await shows('.standing td.sentence').toBe(MARKUP);
   await page.locator('.open button').click();
   await shows('#office').toContain('No alert is open.');
