@@ -52,6 +52,7 @@ export class InFlight {
     let id = -1;
     this.client.publish(message.topic, message.payload, { qos: 1, retain: message.retain }, (error) => {
       if (this.sent.delete(id)) message.done(error ?? 'taken');
+      this.restIfIdle();
     });
     id = this.client.getLastMessageId();
     this.sent.set(id, { ...message, at: performance.now(), waitMs: FIRST_WAIT_MS });
@@ -72,6 +73,10 @@ export class InFlight {
       if (this.reachedAt > message.at + message.waitMs) this.retry(id, message);
       else if (this.pings.length === 0) this.client.sendPing();
     }
+    this.restIfIdle();
+  }
+
+  private restIfIdle(): void {
     if (this.sent.size > 0) return;
     clearInterval(this.timer);
     this.timer = undefined;
