@@ -34,7 +34,7 @@ export interface OpenRow {
   withRpmM: number;
   slidM: number;
   connectionS: number;
-  /** The latest stretch's share of this row and of its tail, and its pace, if the bit may have left bottom during it. */
+  /** The latest timed stretch's share of this row and of its tail, and its pace, if the bit may have left bottom during it. */
   latestM: number;
   latestTailM: number;
   latestPaceSPerM: number;
@@ -78,10 +78,12 @@ export function drillInto(row: OpenRow, stretch: Stretch): boolean {
   if (to > from) {
     const { paceSPerM, paceBeforeSPerM } = stretch;
     const [lengthM, tailM] = [to - from, Math.max(0, to - Math.max(from, row.depth - TAIL_M))];
-    if (paceSPerM !== null) count(row, lengthM, tailM, paceSPerM);
+    if (paceSPerM !== null) {
+      count(row, lengthM, tailM, paceSPerM);
+      const slowed = paceBeforeSPerM !== null && paceSPerM > SLOWER * paceBeforeSPerM;
+      [row.latestM, row.latestTailM, row.latestPaceSPerM] = slowed ? [lengthM, tailM, paceSPerM] : [0, 0, 0];
+    }
     row.doubtfulM += (stretch.doubtfulM * lengthM) / (stretch.to - stretch.from);
-    const slowed = paceSPerM !== null && paceBeforeSPerM !== null && paceSPerM > SLOWER * paceBeforeSPerM;
-    [row.latestM, row.latestTailM, row.latestPaceSPerM] = slowed ? [lengthM, tailM, paceSPerM] : [0, 0, 0];
     row.errorM = Math.max(row.errorM, stretch.errorM);
     if (stretch.hasRpm) row.withRpmM += lengthM;
     if (stretch.slide) row.slidM += lengthM;
@@ -90,7 +92,7 @@ export function drillInto(row: OpenRow, stretch: Stretch): boolean {
   return stretch.to >= row.depth;
 }
 
-/** The bit left bottom at some moment in the latest stretch, so if that was slow, its time is not known. */
+/** The bit left bottom at some moment in the latest timed stretch, so if that was slow, its time is not known. */
 export function uncountLatest(row: OpenRow): void {
   count(row, -row.latestM, -row.latestTailM, row.latestPaceSPerM);
   row.latestM = row.latestTailM = 0;

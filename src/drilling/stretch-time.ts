@@ -54,7 +54,7 @@ export function timeStretch(gain: Gain, memory: TrackerCheckpoint, gauges: Gauge
   const { hole, bottom, coarse, activity } = memory;
   const length = to - from;
   const paceBeforeSPerM = bottom.waitS === intervalS || length < RESUME_M ? hole.paceSPerM : null;
-  const stall = judgeStall(bottom, to, length, resolutionM, gauges);
+  const stall = judgeStall(bottom, to, length, gauges);
   // Hole that is reported as the weight comes off, or before it is back, was made at some other time.
   const unweighted =
     (bottom.unloadedM > 0 && !bottom.loaded && length < LATE_HOLE_M) ||
