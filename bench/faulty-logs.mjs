@@ -47,8 +47,9 @@ function passesOf(samples, { rows }) {
     const within = (list) => list.filter(({ time }) => time >= bounds[at] && time < until);
     const metres = metresOf(within(stretches));
     const truth = within(rows).map(({ depth, rop, readings }) => {
-      const { wobs } = metres.get(depth);
-      const stepShare = (stepM) => (longestStepS(metres, depth, stepM) * rop) / 3600;
+      const { timed, wobs } = metres.get(depth);
+      const stops = timed.filter(({ from }, at) => from > timed[at - 1]?.to).length;
+      const stepShare = (stepM, stepS) => ((longestStepS(metres, depth, stepM) + stops * stepS) * rop) / 3600;
       // A WOB that was read at one or two depths alone may rightly go to the next metre.
       const wob = wobs.length > 2 ? readings.wob : undefined;
       return [depth, { rop, wob, wobSpread: Math.max(...wobs) - Math.min(...wobs), stepShare }];

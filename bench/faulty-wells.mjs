@@ -98,7 +98,7 @@ export function allowance(faults, stepS, rop) {
 /**
  * Compares rows with `truth`, which has each metre's `rop` and `wob` by the depth of its bottom. `startShare` is the
  * share of a metre's time that went on its first 0.1 ft after a stop, which a row leaves out. `stepShare` gives
- * the share that went on the slowest step of the depth at one of its ends, which rounding may give to the next metre.
+ * the share that the sampling leaves in doubt: the slowest step of the depth at an end, and one sample for each stop.
  */
 export function judge({ rows, events }, truth, calm, faults, stepS) {
   const tally = { metres: truth.size, given: 0, within10: 0, slowEnds: 0, wrongRop: [], wrongWob: [], falseBreaks: [] };
@@ -114,7 +114,7 @@ export function judge({ rows, events }, truth, calm, faults, stepS) {
     const error = Math.abs(Math.log(rop / own.rop));
     if (error <= 0.1) tally.within10++;
     if (error > allowed) {
-      const stepShare = own.stepShare?.(faults.recorder.depthStepM ?? 0) ?? 0;
+      const stepShare = own.stepShare?.(faults.recorder.depthStepM ?? 0, stepS) ?? 0;
       if (1 - Math.exp(-error) <= stepShare) tally.slowEnds++;
       else tally.wrongRop.push({ depth, rop, truth: own.rop, allowed });
     }

@@ -16,7 +16,7 @@ export const LATE_HOLE_M = 0.1;
  * A string that goes down this many times a gain, and this much more, has outrun the depth: surely, or perhaps. A block
  * in feet that is read as metres goes 3.3 times as far, and must not be enough to be sure.
  */
-const OUTRAN = { surely: { times: 4, m: 0.2 }, perhaps: { times: 2.5, m: 0.05 } };
+const OUTRAN = { surely: { times: 4, m: 0.2 }, perhaps: { times: 1.8, m: 0.05 } };
 /** A loaded bit may stand this long. Beyond that, a rig makes at least this ROP: with weight on the bit, and with little. */
 const LONGEST_STALL_S = 300;
 const SLOWEST_ROP_M_H = { loaded: 0.3, light: 1 };
