@@ -101,12 +101,13 @@ export function readSlips(
   const block = gauges[BLOCK];
   const hasBit = !Number.isNaN(gauges[BIT_DEPTH]);
   const light = hookload < limits.slips_load_share * (rig.hangingLoad ?? Number.NaN);
+  const pickedUp = rig.lightAt !== null && !light && !Number.isNaN(hookload);
   rig.lightAt = light && hasBit ? (rig.lightAt ?? gauges[BIT_DEPTH]) : null;
   const jitters = Math.abs(gauges[BIT_DEPTH] - (rig.lightAt ?? Number.NaN)) < JITTER_M;
   const bitMoving = hasBit && rig.moving && !jitters;
   const working = drilling || rig.pumpsOn;
 
-  if (working || bitMoving || !hasBit || Number.isNaN(block)) rig.restingBlock = null;
+  if (working || bitMoving || pickedUp || !hasBit || Number.isNaN(block)) rig.restingBlock = null;
   else rig.restingBlock ??= block;
   const blockFree = rig.restingBlock !== null && (rig.inSlips || Math.abs(block - rig.restingBlock) > FREE_BLOCK_M);
   rig.inSlips = !working && !bitMoving && (light || blockFree);

@@ -242,6 +242,12 @@ test('slips are seen while the bit depth jitters, and `live` gives the phase', (
   expect(pipeline.now(1)).toMatchObject({ state: 'in_slips', connection: { phase: 'slips_to_slips', seconds: 210 } });
 });
 
+test('the slips are out once the hook has the weight again, though the bit has not moved', () => {
+  const script = new Script().drill(2).ream(-1).slips(200, 28);
+  const { pipeline } = recordsOf(script.circulate(60, { rpm: 0, flow_in: 0, spp: 0 }).samples);
+  expect(pipeline.now(1).state).toBe('idle');
+});
+
 test.for<[string, (script: Script) => unknown, string, string[]]>([
   ['sensor_out_of_range', (script) => script.drill(1, 30, { wob: -9.79e-218 }), 'byte order', ['wob']],
   ['sensor_out_of_range', (script) => script.drill(1, 30, { spp: 1.5e6 }), 'unit', ['spp']],
