@@ -9,8 +9,6 @@ export interface Keeper extends Pick<SourceSink, 'whenStored' | 'sessionProtocol
 }
 
 const TICK_MS = 200;
-/** Waking costs more than a tick does, so a reading that comes this long after one brings the next forward. */
-const EARLY_TICK_MS = 80;
 /** After this process has stalled, what came meanwhile is read before any wait is given up. */
 const STALLED_MS = 1000;
 
@@ -21,23 +19,11 @@ export function startSources(
   keeper: Keeper,
   report: Report,
 ): () => Promise<unknown> {
-  let tickedAt = performance.now();
-  const timer = setInterval(tick, TICK_MS);
-  function tick(): void {
-    const sinceMs = performance.now() - tickedAt;
-    tickedAt += sinceMs;
-    const connected = sources.map((source) => source.health().connected);
-    if (sinceMs < STALLED_MS && pipeline.tick(Date.now(), connected)) keeper.taken();
-  }
-
   for (const [index, source] of sources.entries()) {
     source.start({
       take(reading) {
         pipeline.take(reading, index, Date.now());
         keeper.taken();
-        if (performance.now() - tickedAt < EARLY_TICK_MS) return;
-        timer.refresh();
-        tick();
       },
       whenStored: keeper.whenStored,
       cursor: keeper.cursor(`cursor.${source.name}`),
@@ -48,6 +34,13 @@ export function startSources(
       },
     });
   }
+  let tickedAt = performance.now();
+  const timer = setInterval(() => {
+    const sinceMs = performance.now() - tickedAt;
+    tickedAt += sinceMs;
+    const connected = sources.map((source) => source.health().connected);
+    if (sinceMs < STALLED_MS && pipeline.tick(Date.now(), connected)) keeper.taken();
+  }, TICK_MS);
   return () => {
     clearInterval(timer);
     return Promise.all(sources.map((source) => source.stop()));
