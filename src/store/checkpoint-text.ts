@@ -4,7 +4,7 @@ import { constants, deflateSync, inflateSync } from 'node:zlib';
 const PAGE_BYTES = 4000;
 
 /**
- * The merge's checkpoint is written with every sample, and the tracker's with every row. From about 16 channels on, the
+ * The merge's checkpoint is written with every sample, and the tracker's with every row. From about 32 channels on, the
  * first is longer as text than SQLite's page, which doubles what a commit writes to the rig's flash. A shorter one is left
  * as it is, since packing takes an eighth of a gateway's CPU time. A small window and buffer are quick to set up.
  */

@@ -54,6 +54,17 @@ export function newFeed(channel: Measured): Feed {
   };
 }
 
+const FIELDS = Object.keys(newFeed('wob')) as (keyof Feed)[];
+
+/** A checkpoint is written with every sample, and the fields' names would be half of it. */
+export function packFeed(feed: Feed): unknown[] {
+  return FIELDS.map((field) => feed[field]);
+}
+
+export function unpackFeed(values: readonly unknown[]): Feed {
+  return Object.fromEntries(FIELDS.map((field, at) => [field, values[at]])) as unknown as Feed;
+}
+
 export function hasRepeated({ repeats }: Feed): boolean {
   return repeats >= TIMER_REPEATS;
 }

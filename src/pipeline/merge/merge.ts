@@ -7,11 +7,12 @@ import { REMEMBERED_DEPTHS } from '../clock/order.js';
 import type { History } from '../history.js';
 import type { NumberedSample } from '../records.js';
 import type { Value } from './feed.js';
+import { packFeed, unpackFeed } from './feed.js';
 import { newSamplerState, Sampler, type SamplerState } from './sampler.js';
 import { type MergedSource, newStreamState, Stream, type StreamState } from './stream.js';
 import { type Timed, Waiting } from './waiting.js';
 
-const STATE_VERSION = 2;
+const STATE_VERSION = 3;
 /** About two days of a backlog at one reading a second, and 60 MB. Past it, the oldest go on without the others. */
 const MAX_WAITING = 200_000;
 /** A broker's redelivery is over sooner than this, or than `REMEMBERED_DEPTHS`. */
@@ -30,6 +31,8 @@ interface MergeState {
   readings: number;
 }
 
+type SavedState = Omit<MergeState, 'streams'> & { streams: (Omit<StreamState, 'feeds'> & { feeds: unknown[][] })[] };
+
 /** What must be stored before a source acknowledges what it has given. */
 export interface MergeCheckpoint {
   state: string;
@@ -39,8 +42,9 @@ export interface MergeCheckpoint {
 /** It holds only each channel's latest value and habits, which the sources soon give again. */
 function restore(text: string | undefined, sourceCount: number): MergeState | null {
   try {
-    const state: MergeState = JSON.parse(String(text));
-    return state.version === STATE_VERSION && state.streams.length === sourceCount ? state : null;
+    const saved: SavedState = JSON.parse(String(text));
+    if (saved.version !== STATE_VERSION || saved.streams.length !== sourceCount) return null;
+    return { ...saved, streams: saved.streams.map((stream) => ({ ...stream, feeds: stream.feeds.map(unpackFeed) })) };
   } catch {
     return null;
   }
@@ -143,7 +147,8 @@ export class Merge {
   }
 
   checkpoint(): MergeCheckpoint {
-    return { state: JSON.stringify(this.state), waiting: this.waiting.all };
+    const streams = this.state.streams.map((stream) => ({ ...stream, feeds: stream.feeds.map(packFeed) }));
+    return { state: JSON.stringify({ ...this.state, streams } satisfies SavedState), waiting: this.waiting.all };
   }
 
   /** Only a source that keeps what was sent while we were stopped, with its own times, carries on unbroken. */
