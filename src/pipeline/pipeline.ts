@@ -244,9 +244,12 @@ export class Pipeline {
     if (isNew) this.give({ kind: 'sample', id, sample, afterBreak, span: this.spans.open as StateSpan });
     if (ended) this.inTurn({ kind: 'state', span: ended });
     const alerts = this.bit?.takeSample(tracker) ?? [];
-    if (alerts.length > 0) this.raise(alerts, { time: sample.time, depth: tracker.holeDepth, ...tracker.place });
-    // A checkpoint follows whatever is published, so a restart at any moment gives the same messages again.
-    if (this.pass(output) || alerts.length > 0 || id - this.saved.sample >= CHECKPOINT_SAMPLES) this.checkpoint(false);
+    // A checkpoint is committed with whatever is published, so a restart at any moment gives no message twice.
+    this.order.together(() => {
+      if (alerts.length > 0) this.raise(alerts, { time: sample.time, depth: tracker.holeDepth, ...tracker.place });
+      if (this.pass(output) || alerts.length > 0 || id - this.saved.sample >= CHECKPOINT_SAMPLES)
+        this.checkpoint(false);
+    });
   }
 
   /** Returns whether there was anything to pass on. */
