@@ -51,8 +51,9 @@ function passesOf(samples, { rows }) {
       const stops = timed.filter(({ from }, at) => from > timed[at - 1]?.to).length;
       const stepShare = (stepM, stepS) => ((longestStepS(metres, depth, stepM) + stops * stepS) * rop) / 3600;
       // A WOB that was read at one or two depths alone may rightly go to the next metre.
-      const wob = wobs.length > 2 ? readings.wob : undefined;
-      return [depth, { rop, wob, wobSpread: Math.max(...wobs) - Math.min(...wobs), stepShare }];
+      const wobMayLack = wobs.length <= 2;
+      const wobSpread = Math.max(0, Math.max(...wobs) - Math.min(...wobs));
+      return [depth, { rop, wob: readings.wob, wobMayLack, wobSpread, stepShare }];
     });
     return { within, truth: new Map(truth) };
   });

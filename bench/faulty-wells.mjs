@@ -126,6 +126,7 @@ export function judge({ rows, events }, truth, calm, faults, stepS) {
       0.08 * Math.abs(own.wob) + 3 + Math.min(1, 2 * allowed) * spread + (faults.link === 'skew' ? heldOver : 0);
     const mayLack =
       own.wob === undefined ||
+      own.wobMayLack ||
       allowed > 0.5 ||
       faults.recorder.tallyErrors.some(({ atM }) => depth > atM && depth < atM + 4) ||
       depth <= Math.min(...truth.keys()) + 2;
