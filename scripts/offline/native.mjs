@@ -3,9 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { readJson } from './dependencies.mjs';
 
 const SQLITE = 'node_modules/better-sqlite3';
-export const SQLITE_ADDON = 'build/Release/better_sqlite3.node';
+const SQLITE_ADDON = 'build/Release/better_sqlite3.node';
 /** By the machine field of an ELF header: Node's name for the processor, and the kernel's. */
 const PROCESSORS = { 62: { arch: 'x64', machine: 'x86_64' }, 183: { arch: 'arm64', machine: 'aarch64' } };
 const ELF_MACHINE_AT = 18;
@@ -15,7 +16,7 @@ const processorOf = (binary) => PROCESSORS[readFileSync(binary).readUInt16LE(ELF
 /** Packs a checkout's addon into a folder. SQLite's install script can take it from there, and then compiles nothing. */
 export function packSqlite(checkout, folder) {
   const sqlite = join(checkout, SQLITE);
-  const { version } = JSON.parse(readFileSync(join(sqlite, 'package.json'), 'utf8'));
+  const { version } = readJson(join(sqlite, 'package.json'));
   const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
   mkdirSync(folder, { recursive: true });
   execFileSync('tar', ['-czf', join(folder, name), '-C', sqlite, SQLITE_ADDON]);

@@ -12,6 +12,7 @@ import {
   type LogOptions,
   parseColumnMap,
 } from '../ingest/files/options.js';
+import { repeated } from './options.js';
 
 export interface LogFlags extends Omit<LogOptions, 'map' | keyof DepthRange> {
   map?: string[];
@@ -45,14 +46,13 @@ class ReadDepthOption extends Option {
 
 /** Adds the options of every command that reads logs. `depths: false` leaves out `--from-depth` and `--to-depth`. */
 export function addLogOptions(command: Command, { depths = true } = {}): Command {
-  const append = (entry: string, earlier: string[] = []): string[] => [...earlier, entry];
   if (depths) {
     command
       .addOption(new ReadDepthOption('From', "leave out the hole above this depth, such as '1850 m'"))
       .addOption(new ReadDepthOption('To', 'leave out the hole below this depth'));
   }
   return command
-    .option('--map <COLUMN=channel[:unit]>', 'say what a column is, or COLUMN=ignore (repeatable)', append)
+    .option('--map <COLUMN=channel[:unit]>', 'say what a column is, or COLUMN=ignore (repeatable)', repeated(String))
     .option('--map-file <file>', 'a file of such mappings, one a line, as `inspect --save-map` writes')
     .addOption(new Option('--units <set>', 'the units of columns that name none').choices(UNIT_SETS))
     .option('--timezone <zone>', 'the zone of times that name none, such as America/Chicago or +08:00 (default: UTC)')

@@ -4,6 +4,10 @@ export function isKnown(value: number | null | undefined): value is number {
   return Number.isFinite(value);
 }
 
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
 /** A number for people. Without `digits`, it has about three significant figures and keeps its whole part. */
 export function figure(value: number, digits?: number): string {
   const size = Math.abs(value);

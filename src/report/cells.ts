@@ -1,10 +1,10 @@
 // Figures, times and small tables as every part of the well report writes them.
 import type { DisplayUnits, Quantity } from '../drilling/display-units.js';
-import { figure, isKnown } from '../drilling/figures.js';
+import { figure, isKnown, sum } from '../drilling/figures.js';
 import { addingUp } from '../web/adding-up.js';
 import type { Block, Cell } from '../web/document.js';
 import { wallMinute, type Zone } from '../web/wall-clock.js';
-import { type Footage, sum } from './run-summary.js';
+import type { Footage } from './run-summary.js';
 
 /** A longer list would bury the rest of a printed report. */
 const MAX_LISTED = { longest: 10, first: 40 };

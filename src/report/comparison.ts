@@ -1,12 +1,12 @@
 import type { DepthRow } from '../drilling/depth-row.js';
 import type { DisplayUnits } from '../drilling/display-units.js';
-import { figure } from '../drilling/figures.js';
+import { figure, sum } from '../drilling/figures.js';
 import { formationKey } from '../plan/tops.js';
 import type { Block, Cell, Section } from '../web/document.js';
 import { LONGEST_BRIDGE_M } from '../web/well-tracks.js';
 import { cell } from './cells.js';
 import { againstDepth, type DepthLine, thinned, timeAgainstDepth, wellPen } from './depth-charts.js';
-import { type Footage, footageOf, groupBy, madeHole, type Run, spreadOf, sum } from './run-summary.js';
+import { type Footage, footageOf, groupBy, madeHole, type Run, spreadOf } from './run-summary.js';
 
 const HOUR_MS = 3_600_000;
 /** ROP is drawn over stretches this long. */

@@ -1,6 +1,6 @@
 import type { DisplayUnits } from '../drilling/display-units.js';
 import { sentenceOf } from '../drilling/event.js';
-import { figure, isKnown } from '../drilling/figures.js';
+import { figure, isKnown, sum } from '../drilling/figures.js';
 import { capitalised, duration, inWords } from '../drilling/words.js';
 import { HORIZONS_M } from '../features/horizons.js';
 import type { Block, Cell, Section } from '../web/document.js';
@@ -10,7 +10,7 @@ import { wellTracks } from '../web/well-tracks.js';
 import { cell, footageCells, footageColumns, heading, listed, minuteCell, note, type Reader, text } from './cells.js';
 import { forReaders } from './notes.js';
 import type { WellRecord } from './run-record.js';
-import { madeHole, type Run, sum } from './run-summary.js';
+import { madeHole, type Run } from './run-summary.js';
 import { byTime, connectionBlocks, stateBlocks, tripBlocks } from './time-blocks.js';
 
 const TRACKS_HORIZON = HORIZONS_M.indexOf(10);

@@ -1,5 +1,6 @@
 import type { DepthRow } from '../drilling/depth-row.js';
 import { isAlert } from '../drilling/event.js';
+import { sum } from '../drilling/figures.js';
 import { CONNECTION_PHASES } from '../drilling/pause.js';
 import { HORIZONS_M, ropAhead } from '../features/horizons.js';
 import { noRuleState, PERSISTENCE, RULE_NAMES, rulesOfThumb } from '../features/rules-of-thumb.js';
@@ -88,10 +89,6 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => str
         ?.push(item);
   }
   return groups;
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 export function spreadOf(values: number[]): Spread | null {

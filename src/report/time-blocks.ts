@@ -1,5 +1,5 @@
 // The parts of a report that say where the time went.
-import { figure, isKnown } from '../drilling/figures.js';
+import { figure, isKnown, sum } from '../drilling/figures.js';
 import { CONNECTION_PHASES } from '../drilling/pause.js';
 import { duration, inWords } from '../drilling/words.js';
 import { addingUp } from '../web/adding-up.js';
@@ -7,7 +7,7 @@ import type { Block, Cell } from '../web/document.js';
 import { timeTracks } from '../web/time-tracks.js';
 import { cell, heading, minuteCell, type Reader, text } from './cells.js';
 import type { RunRecord } from './run-record.js';
-import { type Connection, type Hours, spreadOf, sum } from './run-summary.js';
+import { type Connection, type Hours, spreadOf } from './run-summary.js';
 
 /** With more connections than this, a run's are drawn and not listed. A day's or a shift's are always listed. */
 const MOST_LISTED = { run: 15, period: 100 };

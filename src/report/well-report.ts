@@ -1,12 +1,12 @@
 import { howRead } from '../drilling/depth-log/account.js';
 import type { DisplayUnits } from '../drilling/display-units.js';
-import { figure } from '../drilling/figures.js';
+import { figure, sum } from '../drilling/figures.js';
 import type { Block, Cell, HtmlDocument, Section } from '../web/document.js';
 import { cell, footageCells, footageColumns, minuteCell, note, type Reader, text } from './cells.js';
 import { formationBlocks } from './formations.js';
 import type { WellRecord } from './run-record.js';
 import { runSection } from './run-section.js';
-import { groupBy, madeHole, type Run, spreadOf, sum, totalsOf } from './run-summary.js';
+import { groupBy, madeHole, type Run, spreadOf, totalsOf } from './run-summary.js';
 import { stateBlocks } from './time-blocks.js';
 
 const MOST_NAMED = 4;

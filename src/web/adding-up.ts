@@ -1,8 +1,7 @@
-import { figure } from '../drilling/figures.js';
+import { figure, sum } from '../drilling/figures.js';
 
 /** The parts and then their total, rounded so that they add up. `written` is that total, if it has been rounded elsewhere. */
 export function addingUp(parts: readonly number[], digits: number, written?: string): string[] {
-  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
   const scaled = parts.map((part) => part * 10 ** digits);
   const steps = scaled.map(Math.floor);
   const total = written === undefined ? Math.round(sum(scaled)) : Number(written.replace(/\D/g, ''));

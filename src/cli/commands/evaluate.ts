@@ -10,7 +10,7 @@ import { usualJobs, withPool } from '../../train/process-pool.js';
 import { addLogOptions, type LogFlags, printWarnings } from '../log-options.js';
 import { addOfficeOptions } from '../office/choice.js';
 import type { OfficeFlags } from '../office/logs.js';
-import { type JsonFlag, jsonOption, printResult } from '../options.js';
+import { type JsonFlag, jsonOption, printResult, repeated } from '../options.js';
 import { progressBar } from '../progress.js';
 import { addRuntimeOption } from '../runtime-option.js';
 import { addSchemeOptions, jobsOption, type SchemeFlags, schemeFrom } from '../scheme-options.js';
@@ -29,7 +29,7 @@ export function define(command: Command): void {
   );
   addRuntimeOption(command)
     .argument('[files...]', 'one log for each well, or folders of them')
-    .addOption(bundles.argParser((path, earlier: string[] = []) => [...earlier, path]))
+    .addOption(bundles.argParser(repeated(String)))
     .addOption(jobsOption())
     .addOption(jsonOption());
   const general = command.options.length;

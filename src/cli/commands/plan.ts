@@ -24,7 +24,7 @@ import { addRigOptions, type ForecastFlags, replayFrom } from '../forecast-optio
 import { addLogOptions, depthFrom, type LogFlags, printWarnings } from '../log-options.js';
 import { addOfficeOptions } from '../office/choice.js';
 import { type OfficeFlags, withLogs } from '../office/logs.js';
-import { type JsonFlag, jsonOption, printResult } from '../options.js';
+import { type JsonFlag, jsonOption, printResult, repeated } from '../options.js';
 
 interface Flags extends LogFlags, Omit<ForecastFlags, 'adapt'>, Omit<OfficeFlags, 'well'>, JsonFlag {
   output: string;
@@ -48,10 +48,6 @@ interface Flags extends LogFlags, Omit<ForecastFlags, 'adapt'>, Omit<OfficeFlags
 
 const HOURS_IN: Record<string, number> = { min: 1 / 60, h: 1, d: 24 };
 const SHORTEST_M = 1;
-
-function repeated<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
-  return (text, earlier = []) => [...earlier, parse(text)];
-}
 
 function sectionFrom(text: string): HoleSection {
   const [size, depth = ''] = text.split(/ to /i);

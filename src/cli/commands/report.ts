@@ -22,7 +22,7 @@ import { renderDocument } from '../../web/document.js';
 import { addForecastOptions, type ForecastFlags } from '../forecast-options.js';
 import { addLogOptions, type LogFlags, logOptionsFrom, printWarnings } from '../log-options.js';
 import { choiceFrom, timeFrom } from '../office/choice.js';
-import { checkStandardOutput, integerFrom, type JsonFlag, jsonOption, printResult } from '../options.js';
+import { checkStandardOutput, integerFrom, type JsonFlag, jsonOption, printResult, repeated } from '../options.js';
 
 interface Flags extends LogFlags, ForecastFlags, JsonFlag {
   output: string;
@@ -64,8 +64,6 @@ const STORE_FLAGS = [
 ];
 
 export function define(command: Command): void {
-  const addRun = (text: string, earlier: number[] = []): number[] => [...earlier, integerFrom(1, 1_000_000)(text)];
-  const addName = (name: string, earlier: string[] = []): string[] => [...earlier, name];
   // A time is only checked here, since its zone may come later on the line.
   const checkedTime = (text: string): string => {
     timeFrom(text);
@@ -81,10 +79,10 @@ export function define(command: Command): void {
       '-m, --model <file>',
       "a model bundle to replay the log with (default: the config's, or the built-in forecaster)",
     )
-    .option('--well <name>', 'report only this well (repeatable for an office)', addName)
-    .option('--rig <name>', "report only this rig's wells in an office (repeatable)", addName)
+    .option('--well <name>', 'report only this well (repeatable for an office)', repeated(String))
+    .option('--rig <name>', "report only this rig's wells in an office (repeatable)", repeated(String))
     .option('--tops <file>', 'a table of formation picks, for ROP by formation')
-    .option('--run <n>', 'report only this bit run (repeatable)', addRun)
+    .option('--run <n>', 'report only this bit run (repeatable)', repeated(integerFrom(1, 1_000_000)))
     .option('--from <time>', "leave out what is earlier, as for a day or a shift: '2026-01-31 06:00'", checkedTime)
     .option('--to <time>', 'leave out what is at this time or later; both are in UTC, or in --timezone', checkedTime)
     .addOption(new Option('--report-units <set>', 'the units of the report').choices(DISPLAY_SETS).default('metric'))

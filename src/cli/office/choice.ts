@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import type { WellChoice } from '../../database/wells.js';
 import { InputError } from '../../errors.js';
+import { repeated } from '../options.js';
 
 const ISO_TIME = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
 
@@ -19,10 +20,9 @@ const parseTime = (text: string): number => timeFrom(text);
 
 /** Adds the options that choose among stored wells. `wellFlag` is for a command whose `--well` means something else. */
 export function addChoiceOptions(command: Command, wellFlag = '--well'): Command {
-  const append = (name: string, earlier: string[] = []): string[] => [...earlier, name];
   return command
-    .option('--rig <name>', "only this rig's wells (repeatable)", append)
-    .option(`${wellFlag} <name>`, 'only this well (repeatable)', append)
+    .option('--rig <name>', "only this rig's wells (repeatable)", repeated(String))
+    .option(`${wellFlag} <name>`, 'only this well (repeatable)', repeated(String))
     .option('--from <time>', 'leave out what is earlier; ISO 8601, in UTC unless it has an offset', parseTime)
     .option('--to <time>', 'leave out what is at this time or later', parseTime);
 }

@@ -6,8 +6,7 @@ import { type ClockListener, Clocks, type ClocksState, depthIn, newClocksState }
 import { REMEMBERED_DEPTHS } from '../clock/order.js';
 import type { History } from '../history.js';
 import type { NumberedSample } from '../records.js';
-import type { Value } from './feed.js';
-import { packFeed, unpackFeed } from './feed.js';
+import { packFeed, unpackFeed, type Value } from './feed.js';
 import { newSamplerState, Sampler, type SamplerState } from './sampler.js';
 import { type MergedSource, newStreamState, Stream, type StreamState } from './stream.js';
 import { type Timed, Waiting } from './waiting.js';
